@@ -1,0 +1,1 @@
+"""Model selection and classification, as taught in two data mining lectures."""
