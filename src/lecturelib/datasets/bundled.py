@@ -1,0 +1,56 @@
+"""The data sets that come with the course. data/README.md describes each one."""
+
+import pandas as pd
+
+from lecturelib.course_files import course_root
+from lecturelib.inputs.arguments import choice
+
+REAL = ("auto", "caravan", "college", "hitters", "oj", "wage", "weekly")
+SIMULATED = ("carseats", "credit", "default", "hiv_like", "portfolio")
+
+
+def load(name: str) -> pd.DataFrame:
+    """Read one of the course's data sets. No network is needed.
+
+    ============= =========== ================== ==========================================
+    name          rows        usual response     a row is
+    ============= =========== ================== ==========================================
+    ``auto``      392         ``mpg``            a car model (``name`` is not a predictor)
+    ``caravan``   5,822       ``Purchase``       an insurance customer
+    ``carseats``  400         ``Sales``          a shop (simulated)
+    ``college``   777         ``Apps``           a US college
+    ``credit``    400         ``Balance``        a credit card holder (simulated)
+    ``default``   10,000      ``default``        a credit card holder (simulated)
+    ``hitters``   263         ``Salary``         a baseball player
+    ``hiv_like``  1,005       ``resistance``     a virus isolate (simulated)
+    ``oj``        1,070       ``Purchase``       a purchase of orange juice
+    ``portfolio`` 100                            the returns of two assets (simulated)
+    ``wage``      3,000       ``wage``           a worker
+    ``weekly``    1,089       ``Direction``      a week of the S&P 500
+    ============= =========== ================== ==========================================
+
+    Parameters
+    ----------
+    name : str
+        A name from the table, in upper or lower case.
+
+    Returns
+    -------
+    DataFrame
+        A fresh copy, with no missing values. ``attrs["simulated"]`` says whether the data is
+        made up. ``data/README.md`` gives its source, licence, columns and units.
+
+    Examples
+    --------
+    >>> credit = load("Credit")
+    >>> credit.shape
+    (400, 11)
+    >>> credit.attrs
+    {'simulated': True}
+    """
+    if isinstance(name, str):
+        name = name.lower()
+    choice("name", name, sorted(REAL + SIMULATED))
+    data = pd.read_csv(course_root() / "data" / f"{name}.csv", float_precision="round_trip")
+    data.attrs["simulated"] = name in SIMULATED
+    return data
