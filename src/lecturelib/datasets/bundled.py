@@ -51,6 +51,6 @@ def load(name: str) -> pd.DataFrame:
     if isinstance(name, str):
         name = name.lower()
     choice("name", name, sorted(REAL + SIMULATED))
-    data = pd.read_csv(course_root() / "data" / f"{name}.csv", float_precision="round_trip")
+    data = pd.read_csv(course_root() / "data" / f"{name}.csv")
     data.attrs["simulated"] = name in SIMULATED
     return data
