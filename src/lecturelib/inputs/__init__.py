@@ -1,0 +1,1 @@
+"""The one input layer: a formula and a table, or X and y, in; a checked matrix out."""
