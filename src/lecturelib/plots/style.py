@@ -1,6 +1,5 @@
 """The book's look: its colours, markers, and settings for Matplotlib and pandas."""
 
-import sys
 from typing import Any
 
 import matplotlib as mpl
@@ -82,7 +81,7 @@ def use_style() -> None:
     mpl.rcParams.update(_MATPLOTLIB)
     for option, value in _PANDAS.items():
         pd.set_option(option, value)
-    if "ipykernel" in sys.modules and sys.modules["IPython"].get_ipython() is not None:
+    if "inline" in mpl.get_backend():
         from matplotlib_inline.backend_inline import set_matplotlib_formats
 
         set_matplotlib_formats("retina")

@@ -1,0 +1,56 @@
+"""A Sphinx extension that folds each run of cells tagged ``solution``.
+
+The fold is added while the page is built, so the notebook itself holds no
+markup that JupyterLab would show half open.
+"""
+
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat.v4 import new_markdown_cell
+from sphinx.application import Sphinx
+
+OPEN = '<details class="solution"><summary>Solution</summary>'
+# Names the collapsed cell in JupyterLab. On the site the fold does that.
+LEAD = "**Solution.**"
+
+
+def is_solution(cell: nbformat.NotebookNode) -> bool:
+    return "solution" in cell.metadata.get("tags", [])
+
+
+def fold_solutions(app: Sphinx, docname: str, source: list[str]) -> None:
+    if Path(app.env.doc2path(docname)).suffix != ".ipynb":
+        return
+    notebook = nbformat.reads(source[0], as_version=4)
+    cells = []
+    for folded, group in groupby(notebook.cells, key=is_solution):
+        run = list(group)
+        if folded:
+            run[0].source = run[0].source.removeprefix(LEAD).lstrip()
+            run.insert(0, new_markdown_cell(OPEN))
+            run.append(new_markdown_cell("</details>"))
+        cells += run
+    notebook.cells = cells
+    source[0] = nbformat.writes(notebook)
+
+
+def drop_thebe(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: object
+) -> None:
+    """Jupyter Book adds Thebe's unused scripts twice, a JavaScript error."""
+    context["script_files"][:] = [
+        script
+        for script in context["script_files"]
+        if "thebe" not in f"{script.filename}{script.attributes}"
+    ]
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("html-page-context", drop_thebe)
+    app.connect("source-read", fold_solutions)
+    # Sphinx does not see the maths in a quiz, and would leave MathJax out.
+    app.set_html_assets_policy("always")
+    return {"parallel_read_safe": True}

@@ -1,0 +1,26 @@
+"""Rules for the book's notebooks. The tests in tests/book apply them."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+NOTEBOOKS = sorted((ROOT / "book").glob("*.ipynb"))
+
+
+def tags(cell):
+    return cell.metadata.get("tags", [])
+
+
+def alt_text(cell):
+    return cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
+
+
+def printed(cell):
+    """The text form of each output of a cell."""
+    return [
+        output.get("text") or output.get("data", {}).get("text/plain", "")
+        for output in cell.get("outputs", [])
+    ]
+
+
+def describe(index, cell):
+    return f"cell {index} ({cell.source.strip()[:40]!r})"

@@ -1,0 +1,107 @@
+"""Bring notebooks into the form in which they are committed.
+
+Formats and runs each notebook, then keeps its text outputs and drops its pictures.
+
+    python tools/refresh.py                    every notebook in book/
+    python tools/refresh.py book/03-*.ipynb    only these
+"""
+
+import argparse
+import subprocess
+import sys
+from hashlib import sha256
+from html import escape
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+
+BOOK = Path(__file__).resolve().parents[1] / "book"
+NOTEBOOK_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+CELL_METADATA = {"tags", "mystnb", "given"}
+COLLAPSING_TAGS = {"hide-input", "remove-input", "solution"}
+
+
+def refresh(path: Path) -> None:
+    """Rewrite the notebook at ``path``. If a cell fails, its outputs are left as they were."""
+    ruff = [sys.executable, "-m", "ruff"]
+    options = ["--quiet", "--config", str(BOOK / "ruff.toml"), str(path)]
+    subprocess.run([*ruff, "check", "--select", "I", "--fix", *options], check=True)
+    subprocess.run([*ruff, "format", *options], check=True)
+
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+    NotebookClient(
+        notebook,
+        kernel_name="python3",
+        timeout=300,
+        coalesce_streams=True,
+        resources={"metadata": {"path": path.parent}},
+    ).execute()
+
+    notebook.metadata = nbformat.from_dict(NOTEBOOK_METADATA)
+    notebook.nbformat_minor = 5
+    seen: list[str] = []
+    for cell in notebook.cells:
+        # An id made from the source changes only when its own cell does.
+        cell.id = sha256(f"{seen.count(cell.source)}{cell.source}".encode()).hexdigest()[:8]
+        seen.append(cell.source)
+        tidy_metadata(cell)
+        for output in cell.get("outputs", []):
+            drop_pictures(output, cell.metadata.get("mystnb", {}).get("image", {}).get("alt", ""))
+    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+
+
+def tidy_metadata(cell: NotebookNode) -> None:
+    """Keep what the author wrote, and collapse in JupyterLab what the site folds."""
+    cell.metadata = {key: value for key, value in cell.metadata.items() if key in CELL_METADATA}
+    tags = set(cell.metadata.get("tags", []))
+    if tags & COLLAPSING_TAGS:
+        cell.metadata["jupyter"] = {"source_hidden": True}
+    if "solution" in tags and cell.cell_type == "code":
+        cell.metadata["jupyter"]["outputs_hidden"] = True
+        cell.metadata["collapsed"] = True
+
+
+def drop_pictures(output: NotebookNode, alt: str) -> None:
+    """Put a note in place of a figure, slider or quiz. Its text form stays, for nbval."""
+    if "data" not in output:
+        return
+    html = output.data.get("text/html", "")
+    if any(kind.startswith("image/") for kind in output.data):
+        note = f"Run the notebook to draw this figure. {alt}"
+    elif html.startswith('<div class="ll-slider"'):
+        note = "Run the notebook to use this slider."
+    elif html.startswith('<div class="ll-quiz"'):
+        note = "Run the notebook to take this quiz."
+    else:
+        return
+    output.data = {
+        "text/html": f"<p><em>{escape(note.strip())}</em></p>",
+        "text/plain": output.data["text/plain"],
+    }
+    output.metadata = {}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("notebooks", nargs="*", type=Path, default=sorted(BOOK.glob("*.ipynb")))
+    for path in parser.parse_args().notebooks:
+        if not path.is_file():
+            parser.error(f"{path} is not a file")
+        print(f"Refreshing {path.name}", flush=True)
+        try:
+            refresh(path)
+        except (CellExecutionError, subprocess.CalledProcessError) as error:
+            sys.exit(f"{path.name} was not refreshed.\n{error}")
+
+
+if __name__ == "__main__":
+    main()
