@@ -1,0 +1,42 @@
+# Each target first installs what it needs into .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+# Use the kernel in .venv even if the user has installed another named python3.
+export JUPYTER_PREFER_ENV_PATH := 1
+
+.PHONY: book test lint lab refresh clean
+
+# --all runs every notebook again, since Sphinx cannot tell when the library has changed.
+book: .venv/has-book
+	$(BIN)/jupyter-book build --all --warningiserror --nitpick --keep-going .
+
+# A notebook's cells must stay in one process. The browser tests, which build the site, start
+# first so that everything else runs beside them.
+test: lint
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
+lint: .venv/has-book .venv/has-notebooks .venv/has-grading .venv/has-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+lab: .venv/has-notebooks
+	$(BIN)/jupyter lab book
+
+# Every notebook, or only some: make refresh NOTEBOOKS=book/03-lasso.ipynb
+refresh: .venv/has-book .venv/has-dev
+	$(BIN)/python tools/refresh.py $(NOTEBOOKS)
+
+clean:
+	rm -rf _build
+
+.venv/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	"Python 3.11 or later is needed. Name one, as in: make book PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv

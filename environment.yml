@@ -1,0 +1,28 @@
+# From this folder:
+#   conda env create -f environment.yml
+#   conda activate lecturelib
+#   jupyter lab book        (or: jupyter-book build -W .)
+name: lecturelib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - formulaic>=1.1
+  - joblib>=1.4
+  - matplotlib-base>=3.9
+  - numba>=0.60
+  - numpy>=2.0
+  - pandas>=2.2.2
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - statsmodels>=0.14.4
+  - tqdm>=4.66
+  - jupyter-book>=1.0.4,<2
+  - sphinx-book-theme>=1.1,<1.3
+  - jupyterlab>=4
+  - nbgrader>=0.9.5
+  - pip
+  - pip:
+      - sphinx-mathjax-offline
+      - --editable .
