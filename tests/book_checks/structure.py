@@ -37,7 +37,9 @@ def _code_faults(cell):
     if any(out.output_type == "error" or out.get("name") == "stderr" for out in cell.outputs):
         yield "the cell fails or warns"
     if any(re.match(r"\[?<(Axes|matplotlib)|Text\(|.* at 0x", text) for text in texts):
-        yield "an object's repr is displayed: end the last line with a semicolon"
+        yield "an object's repr is displayed: end a drawing with plt.show()"
+    if cell.source.rstrip().endswith(";"):
+        yield "a semicolon hides nothing under nbval: end a drawing with plt.show()"
     if any(text.startswith("Quiz\n") for text in texts) and "remove-input" not in tags(cell):
         yield "the quiz shows its answers: tag the cell remove-input"
     is_shown = not {"hide-input", "remove-input"} & set(tags(cell))
