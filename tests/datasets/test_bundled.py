@@ -2,10 +2,10 @@ import re
 
 import pandas as pd
 import pytest
-from shared_files import shared
 
 from lecturelib.course_files import course_root
 from lecturelib.datasets import load
+from shared_files import shared
 
 DATA = course_root() / "data"
 README = (DATA / "README.md").read_text(encoding="utf-8")

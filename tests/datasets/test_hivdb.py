@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from shared_files import shared
 
 from lecturelib.datasets import read_hivdb
+from shared_files import shared
 
 # Made-up isolates. P2's only mutation is in an untested one; P4's NA is a mixture of N and A.
 TABLE = """\
