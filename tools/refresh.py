@@ -46,6 +46,7 @@ def refresh(path: Path) -> None:
 
     notebook.metadata = nbformat.from_dict(NOTEBOOK_METADATA)
     notebook.nbformat_minor = 5
+    fold_solution_text(notebook.cells)
     seen: list[str] = []
     for cell in notebook.cells:
         # An id made from the source changes only when its own cell does.
@@ -57,15 +58,27 @@ def refresh(path: Path) -> None:
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 
+def fold_solution_text(cells: list[NotebookNode]) -> None:
+    """Wrap the Markdown of solutions in <details>, since Run All opens a collapsed cell."""
+    title = "Solution"
+    for cell in cells:
+        if "solution" not in cell.metadata.get("tags", []):
+            title = "Solution"
+        elif cell.cell_type == "markdown":
+            if not cell.source.startswith("<details><summary>Solution"):
+                cell.source = f"<details><summary>{title}</summary>\n\n{cell.source}\n\n</details>"
+            title = "Solution, continued"
+
+
 def tidy_metadata(cell: NotebookNode) -> None:
     """Keep what the author wrote, and collapse in JupyterLab what the site folds."""
     cell.metadata = {key: value for key, value in cell.metadata.items() if key in CELL_METADATA}
     tags = set(cell.metadata.get("tags", []))
-    if tags & COLLAPSING_TAGS:
+    if cell.cell_type == "code" and tags & COLLAPSING_TAGS:
         cell.metadata["jupyter"] = {"source_hidden": True}
-    if "solution" in tags and cell.cell_type == "code":
-        cell.metadata["jupyter"]["outputs_hidden"] = True
-        cell.metadata["collapsed"] = True
+        if "solution" in tags:
+            cell.metadata["jupyter"]["outputs_hidden"] = True
+            cell.metadata["collapsed"] = True
 
 
 def drop_pictures(output: NotebookNode, alt: str) -> None:

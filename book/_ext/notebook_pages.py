@@ -1,9 +1,10 @@
 """A Sphinx extension that folds each run of cells tagged ``solution``.
 
-The fold is added while the page is built, so the notebook itself holds no
-markup that JupyterLab would show half open.
+The fold is added while the page is built, because in a notebook no fold can
+span several cells.
 """
 
+import re
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,10 @@ from nbformat.v4 import new_markdown_cell
 from sphinx.application import Sphinx
 
 OPEN = '<details class="solution"><summary>Solution</summary>'
-# Names the collapsed cell in JupyterLab. On the site the fold does that.
-LEAD = "**Solution.**"
+# In the notebook each Markdown cell has a fold of its own.
+OWN_FOLD = re.compile(
+    r"\A<details><summary>Solution.*?</summary>(.*)</details>\s*\Z", re.DOTALL
+)
 
 
 def is_solution(cell: nbformat.NotebookNode) -> bool:
@@ -29,7 +32,8 @@ def fold_solutions(app: Sphinx, docname: str, source: list[str]) -> None:
     for folded, group in groupby(notebook.cells, key=is_solution):
         run = list(group)
         if folded:
-            run[0].source = run[0].source.removeprefix(LEAD).lstrip()
+            for cell in run:
+                cell.source = OWN_FOLD.sub(r"\1", cell.source)
             run.insert(0, new_markdown_cell(OPEN))
             run.append(new_markdown_cell("</details>"))
         cells += run

@@ -4,6 +4,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = sorted((ROOT / "book").glob("*.ipynb"))
+TEACHING_CHAPTERS = [path for path in NOTEBOOKS if path.match("0[1-9]-*")]
 
 
 def tags(cell):

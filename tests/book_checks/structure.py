@@ -52,6 +52,8 @@ def _code_faults(cell):
 def _prose_faults(cell):
     if re.search(r"^(```|:::)\{|\{(ref|doc|eq|numref|cite)\}`", cell.source, re.MULTILINE):
         yield "JupyterLab shows MyST directives and roles as raw text"
+    if r"\$" in cell.source.replace(r"<span>\$</span>", ""):
+        yield r"JupyterLab pairs escaped dollar signs: write <span>\$</span>, or 'dollars'"
     if "<div" in cell.source:
         yield "Markdown inside a <div> breaks the page: use a '> **Title.**' quotation"
     if cell.source.count("<details") != cell.source.count("</details>"):
@@ -66,16 +68,13 @@ def missing_parts(notebook):
     quizzes = "\n".join(text for text in texts if text.startswith("Quiz\n"))
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     runs = groupby(notebook.cells, key=lambda cell: "solution" in tags(cell))
-    solutions = [next(run) for is_solution, run in runs if is_solution]
+    solutions = sum(is_solution for is_solution, _ in runs)
     counts = {
         "sliders": (sum(text.startswith("Slider for ") for text in texts), 1),
         "quiz questions": (len(re.findall(r"^\d+\. ", quizzes, re.MULTILINE)), 5),
         "exercises": (len(EXERCISE.findall(prose)), 6),
         "hints": (prose.count("<summary>Hint</summary>"), 6),
-        "solutions that start with **Solution.**": (
-            sum(cell.source.startswith("**Solution.**") for cell in solutions),
-            max(6, len(EXERCISE.findall(prose))),
-        ),
+        "solutions": (solutions, max(6, len(EXERCISE.findall(prose)))),
     }
     return [
         f"{part}: found {found}, need {need}"

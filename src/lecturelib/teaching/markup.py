@@ -4,6 +4,9 @@ import re
 from html import escape
 from importlib.resources import files
 
+# An attribute for inputs. Without it, JupyterLab takes the arrow keys to move between cells.
+KEEP_KEYS = 'data-lm-suppress-shortcuts="true"'
+
 # As in Pandoc, maths hugs its dollar signs and no digit follows, so "$5 or $10" is money.
 _SPECIAL = re.compile(
     r"`(?P<code>[^`]+)`"
@@ -39,7 +42,4 @@ def _render(match: re.Match[str]) -> str:
 def styled(name: str, body: str) -> str:
     """``body`` in a box of class ``ll-<name>``, with the style sheet ``<name>.css``."""
     css = files("lecturelib.teaching").joinpath(f"{name}.css").read_text(encoding="utf-8")
-    # Without the attribute, JupyterLab takes the arrow keys to move between cells.
-    return (
-        f'<div class="ll-{name}" data-lm-suppress-shortcuts="true"><style>{css}</style>{body}</div>'
-    )
+    return f'<div class="ll-{name}"><style>{css}</style>{body}</div>'

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from hashlib import sha256
 from string import ascii_lowercase
 
-from lecturelib.teaching.markup import styled, to_html
+from lecturelib.teaching.markup import KEEP_KEYS, styled, to_html
 
 Option = tuple[str, str]
 
@@ -119,7 +119,7 @@ def _option_html(option: Option, is_right: bool) -> str:
     kind, verdict = ("ll-right", "Right.") if is_right else ("ll-wrong", "Not quite.")
     return (
         f'<div class="ll-option {kind}">'
-        f'<label><input type="radio" name="answer"><span>{text}</span></label>'
+        f'<label><input type="radio" name="answer" {KEEP_KEYS}><span>{text}</span></label>'
         f'<div aria-live="polite"><p class="ll-why"><strong>{verdict}</strong> {why}</p></div>'
         "</div>"
     )

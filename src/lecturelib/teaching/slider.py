@@ -13,7 +13,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from lecturelib.teaching.frames import align, to_webp
-from lecturelib.teaching.markup import styled, to_html
+from lecturelib.teaching.markup import KEEP_KEYS, styled, to_html
 
 MAX_FRAMES = 60
 
@@ -50,7 +50,7 @@ class Slider:
             "slider",
             f'<label><span class="ll-setting">{to_html(self.label)} = '
             f'<span class="ll-value" style="min-width: {width}ch">{escape(shown.value)}</span>'
-            f'</span><input type="range" min="0" max="{len(self.frames) - 1}" '
+            f'</span><input type="range" {KEEP_KEYS} min="0" max="{len(self.frames) - 1}" '
             f'value="{self.start}" autocomplete="off" aria-label="{_spoken(self.label)}" '
             f'aria-valuetext="{_spoken(shown.value, shown.caption)}" oninput="{escape(handler)}">'
             f'</label><div class="ll-frames">{frames}</div>',
