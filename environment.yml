@@ -21,7 +21,10 @@ dependencies:
   - jupyter-book>=1.0.4,<2
   - sphinx-book-theme>=1.1,<1.3
   - jupyterlab>=4
+  - latex2mathml>=3.77
+  - mdit-py-plugins>=0.4
   - nbgrader>=0.9.5
+  - psutil>=5.9
   - pip
   - pip:
       - sphinx-mathjax-offline

@@ -1,0 +1,1 @@
+"""Releasing and grading homework. Needs the ``grading`` extra; see docs/instructors.md."""

@@ -1,0 +1,95 @@
+"""What must hold for every assignment. For one of them: pytest tests/homework -k 03-"""
+
+import json
+import re
+from dataclasses import asdict
+
+import pytest
+
+from lecturelib.grading.release import notebook
+from lecturelib.grading.templates import SEALED, is_current
+from lecturelib.homework.sealing import unseal
+from masters import COURSE, PRACTICE, ROOT, assignment_of, secrets, work_through
+
+every_master = pytest.mark.parametrize("path", [PRACTICE, *COURSE], ids=lambda path: path.stem)
+course_masters = pytest.mark.parametrize("path", COURSE, ids=lambda path: path.stem)
+
+
+@every_master
+def test_the_solution_earns_full_marks(path):
+    assignment = assignment_of(path)
+    verdicts, printed = work_through(notebook(assignment, solved=True), assignment)
+    assert {name: v.share for name, v in verdicts.items()} == dict.fromkeys(assignment.hw.drafts, 1)
+    # The closing summary fails if a later cell reuses the name of an answer.
+    assert [line for line in printed.splitlines() if "❌" in line or "⬜" in line] == []
+
+
+@every_master
+def test_the_blank_template_runs_and_earns_nothing(path):
+    assignment = assignment_of(path)
+    verdicts, printed = work_through(notebook(assignment), assignment)
+    for question in assignment.questions:
+        assert (verdicts[question.name].kind, verdicts[question.name].share) == ("blank", 0)
+        assert f"`{question.name}`: not answered yet" in printed
+
+
+@every_master
+def test_each_mistake_gets_its_own_message(path):
+    assignment = assignment_of(path)
+    # Running a master puts each wrong way in the solution's place, and notes any other verdict.
+    assert assignment.hw.clashes == []
+    for question in assignment.questions:
+        messages = [mistake.message for mistake in question.mistakes]
+        assert len(set(messages)) == len(messages)
+    assert any(question.mistakes for question in assignment.questions)
+
+
+@every_master
+def test_monte_carlo_answers_pass_from_other_streams(path):
+    assignment = assignment_of(path)
+    for question in assignment.questions:
+        draft = assignment.hw.drafts[question.name]
+        for stream in (1001, 1002, 1003) if draft.repeats else ():
+            verdict = question.judge(draft.attempt(draft.right_way, stream))
+            assert verdict.kind == "right", (question.name, stream)
+
+
+@every_master
+def test_the_template_gives_nothing_away(path):
+    assignment = assignment_of(path)
+    text = "\n".join(cell.source for cell in notebook(assignment).cells)
+    assert secrets(assignment)
+    assert [secret for secret in secrets(assignment) if secret in text] == []
+    assert not re.search("BEGIN|hw.question", SEALED.sub("", text))
+    (sealed,) = SEALED.findall(text)
+    opened = json.dumps([asdict(question) for question in unseal(sealed)])
+    for question in assignment.questions:
+        hidden = set(question.hidden) - {question.name}
+        assert [test for test in hidden if json.dumps(test) in opened] == []
+
+
+@course_masters
+def test_the_template_is_current(path):
+    fresh = notebook(assignment_of(path))
+    assert is_current(ROOT / "book" / "homework" / path.name, fresh), (
+        "run: python -m lecturelib.grading.templates"
+    )
+
+
+def headings(chapter):
+    cells = json.loads((ROOT / "book" / f"{chapter}.ipynb").read_text(encoding="utf-8"))["cells"]
+    prose = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
+    return re.findall(r"^#{1,4} +(.+?) *$", prose, re.MULTILINE)
+
+
+@course_masters
+def test_each_mistake_links_to_a_real_heading(path):
+    for question in assignment_of(path).questions:
+        for mistake in question.mistakes:
+            chapter, _, heading = mistake.see.partition("#")
+            assert heading in headings(chapter)
+
+
+def test_every_template_has_a_master():
+    templates = sorted(path.name for path in (ROOT / "book" / "homework").glob("*.ipynb"))
+    assert templates == [path.name for path in COURSE]
