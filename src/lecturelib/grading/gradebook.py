@@ -78,26 +78,31 @@ def write_grades(path: Path, as_written: Path, assignment: Assignment, grades: l
 def rescue_edits(
     path: Path, as_written: Path, submissions: list[Submission], marks: Marks
 ) -> list[str]:
-    """Move marks that were typed into grades.csv to `marks`, and keep a copy of the file."""
-    if not path.exists() or (as_written.exists() and as_written.read_bytes() == path.read_bytes()):
+    """Before grades.csv is replaced, take the marks typed into it, and copy what would be lost."""
+    if not path.exists():
         return []
     before = read_sheet(as_written, ["student"]).values() if as_written.exists() else []
     original = {row["student"]: row for row in before}
-    students = {submission.student: submission for submission in submissions}
-    unknown = []
+    students = {submission.student.strip(): submission for submission in submissions}
+    absent = []
     for number, row in read_sheet(path, ["student"]).items():
         if row["student"] not in students:
-            unknown.append(row["student"])
+            absent.append(row["student"])
             continue
         for name in marks.written:
             typed = row.get(name.lower(), "")
             if typed not in ("", WAITING, original.get(row["student"], {}).get(name.lower())):
                 marks.enter(students[row["student"]], name, typed, f"{path}, row {number}")
-    copies = (path.with_name(f"grades-edited-{i}.csv") for i in count(1))
-    copy = next(c for c in copies if not c.exists() or c.read_bytes() == path.read_bytes())
-    shutil.copy(path, copy)
-    remark = (
-        f"grades.csv had been edited, and is kept as {copy.name}. "
-        "Its marks for written answers are now in marks.csv; no other edit was taken over."
-    )
-    return [remark + (f" No submission matches {', '.join(unknown)}." if unknown else "")]
+
+    remarks = []
+    if absent:
+        names = ", ".join(absent[:5]) + (f" and {len(absent) - 5} more" if absent[5:] else "")
+        remarks.append(f"grades.csv no longer lists {names}: no submission has that name.")
+    if not as_written.exists() or as_written.read_bytes() != path.read_bytes():
+        remarks.append("grades.csv had been edited. Only marks for written answers are taken over.")
+    if remarks:
+        copies = (path.with_name(f"grades-earlier-{i}.csv") for i in count(1))
+        copy = next(c for c in copies if not c.exists() or c.read_bytes() == path.read_bytes())
+        shutil.copy(path, copy)
+        remarks.append(f"The earlier file is kept as {copy.name}.")
+    return remarks

@@ -1,7 +1,7 @@
 """marks.csv: the marks that a person gives. A run adds rows to it, and never drops a mark."""
 
+import contextlib
 import hashlib
-import re
 from pathlib import Path
 
 from lecturelib.grading.master import Assignment
@@ -33,12 +33,14 @@ class Marks:
     def match(self, submissions: list[Submission]) -> None:
         """Find whose each row is, and refuse a mark that cannot be meant."""
         ids = {submission.student.casefold(): submission.id for submission in submissions}
+        ids |= {submission.student: submission.id for submission in submissions}
         questions = {name.casefold(): name for name in self.points}
         for number, row in self.sheet.items():
             row = dict.fromkeys(COLUMNS, "") | row
             where = f"{self.path}, row {number}"
             # The name comes first, since an added row is often a copy of another's.
-            who = ids.get(row["student"].casefold(), row["id"][2:10].lower())
+            name = row["student"]
+            who = ids.get(name) or ids.get(name.casefold()) or row["id"][2:10].lower()
             question = questions.get(row["question"].casefold())
             if who not in ids.values() or question is None:
                 self.strays += [row] if row["mark"] or row["comment"] else []
@@ -46,7 +48,7 @@ class Marks:
             _number(row["mark"], self.points[question], where)
             earlier = self.rows.get((who, question))
             if earlier and earlier["mark"] and row["mark"] not in ("", earlier["mark"]):
-                raise ValueError(f"{where} marks {row['student']}'s {question} again. Keep one.")
+                raise ValueError(f"{where} marks {name}'s {question} again. Keep one.")
             if not earlier or not earlier["mark"]:
                 self.rows[who, question] = row
 
@@ -85,8 +87,9 @@ class Marks:
 def _number(mark: str, points: float, where: str) -> float | None:
     if not mark:
         return None
-    if re.fullmatch(r"\d*[.,]?\d+", mark) and float(mark.replace(",", ".")) <= points:
-        return float(mark.replace(",", "."))
+    with contextlib.suppress(ValueError):
+        if 0 <= (number := float(mark.replace(",", "."))) <= points:
+            return number
     raise ValueError(
         f"{where}: the mark {mark!r} must be a number from 0 to {points:g}, or left empty."
     )

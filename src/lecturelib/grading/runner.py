@@ -144,7 +144,7 @@ def _end_with(grader: int) -> None:
 def serve(fork: bool, modules: list[str]) -> None:
     """Answer each job with the id of the process that does it."""
     for module in modules:
-        with contextlib.suppress(ImportError):  # it is only a head start
+        with contextlib.suppress(Exception):  # it is only a head start
             importlib.import_module(module)
     for line in sys.stdin:
         path = json.loads(line)

@@ -59,6 +59,7 @@ def _environment() -> dict[str, str]:
         **{f"{library}_NUM_THREADS": "1" for library in threads},
         "PATH": os.pathsep.join(map(str, folders)),
         "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path)),
+        "LOKY_MAX_CPU_COUNT": "1",  # what n_jobs=-1 means
         "PYTHONUTF8": "1",
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "agg",
@@ -71,8 +72,8 @@ def _head_start() -> list[str]:
     return [
         name
         for name in list(sys.modules)
-        if name.count(".") <= 1
-        and name.split(".")[0] in (*PRELOAD, "lecturelib")
+        if name.split(".")[0] in (*PRELOAD, "lecturelib")
+        and not name.startswith("lecturelib.grading")
         and not any(part.startswith(("_", "test", "conftest")) for part in name.split("."))
     ]
 

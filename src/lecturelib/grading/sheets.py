@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ def _as_text(value: Any) -> Any:
 def sheet_bytes(columns: list[str], rows: list[dict[str, Any]]) -> bytes:
     """Rows as CSV, with the byte-order mark without which Excel garbles accents."""
     text = io.StringIO()
-    # Quoted throughout, or a spreadsheet that splits at semicolons would find new cells.
     csv.writer(text).writerow(columns)
+    # Quoted throughout, or a spreadsheet that splits at semicolons would find new cells.
     writer = csv.DictWriter(text, columns, quoting=csv.QUOTE_ALL)
     writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig")
@@ -59,8 +60,8 @@ def _under(
                 "Put quotes round a cell that holds a comma."
             )
         if any(cells) and [cell.lower() for cell in cells] != header:
-            cells += [""] * len(header)
-            found[number] = {name: cell for name, cell in zip(header, cells, strict=False) if name}
+            named = enumerate(zip_longest(header, cells[: len(header)], fillvalue=""), 1)
+            found[number] = {name or f"column {i}": c for i, (name, c) in named if name or c}
     return found
 
 

@@ -16,7 +16,10 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 MOST_MEGABYTES = 50
-CANVAS = re.compile(r"(?P<name>.+?)_(?P<late>LATE_|late_)?(?P<user>\d+)_(?P<upload>\d+)_.+")
+CANVAS = re.compile(
+    r"(?P<name>.+?)_(?P<late>LATE_|late_)?(?P<user>\d+)_(?P<upload>\d+)_"
+    r"(?P<file>.+?)(?:-(?P<copy>\d+))?(?:\.\w+)*"
+)
 CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 # The call in a template's first cell, as it looks inside the notebook's JSON.
 ORIGIN = re.compile(
@@ -101,6 +104,17 @@ def _is_notebook(upload: Upload) -> bool:
     return upload.path.name.lower().endswith((".ipynb", ".ipynb.txt", ".ipynb.json"))
 
 
+def _from_canvas(names: list[str]) -> bool:
+    """Whether the numbers in these names are ids. A date in their place would merge students."""
+    found = [match for name in names if (match := CANVAS.fullmatch(name))]
+
+    def distinct(*fields: str) -> int:
+        return len({match.group(*fields) for match in found})
+
+    one_name_each = distinct("user") == distinct("user", "name")
+    return one_name_each and distinct("user", "upload") == distinct("user", "upload", "file")
+
+
 def _by_student(uploads: list[Upload], zipped: bool) -> dict[tuple[str, str], list[Upload]]:
     """Group files by name and Canvas id."""
     uploads = [
@@ -109,18 +123,20 @@ def _by_student(uploads: list[Upload], zipped: bool) -> dict[tuple[str, str], li
         if not any(part.startswith(".") or part in CLUTTER for part in upload.path.parts)
     ]
     paths = [upload.path.parts for upload in uploads if _is_notebook(upload)]
-    # Zipping a folder wraps the whole class in one more folder.
-    wrapped = zipped and len({p[0] for p in paths}) == 1 and len({p[1:2] for p in paths}) > 1
-    groups, canvas_names = defaultdict(list), dict[str, str]()
+    # Zipping or unzipping often wraps the class in one more folder. On disk, a lone folder with
+    # only a few notebooks is more likely one student's.
+    inside = len({path[1:2] for path in paths})
+    wrapped = len({path[0] for path in paths}) == 1 and inside > (1 if zipped else 3)
+    from_canvas = _from_canvas([path[-1] for path in paths if len(path) == 1 + wrapped])
+    groups = defaultdict(list)
     for upload in uploads:
         parts = upload.path.parts[wrapped:] or upload.path.parts
         if len(parts) > 1:
             groups[parts[0], ""].append(upload)
-        elif canvas := CANVAS.fullmatch(parts[0]):
-            name = canvas_names.setdefault(canvas["user"], canvas["name"])
-            order = (int(canvas["upload"]),)
-            late = bool(canvas["late"])
-            groups[name, canvas["user"]].append(Upload(upload.path, order, upload.open, late))
+        elif from_canvas and (canvas := CANVAS.fullmatch(parts[0])):
+            order = (int(canvas["upload"]), int(canvas["copy"] or 0))
+            numbered = Upload(upload.path, order, upload.open, late=bool(canvas["late"]))
+            groups[canvas["name"], canvas["user"]].append(numbered)
         else:
             groups[re.sub(r"(?i)(\.ipynb)?\.\w+$", "", parts[0]), ""].append(upload)
     return groups

@@ -1,0 +1,145 @@
+"""One batch, in which every student has had a different accident."""
+
+import json
+import os
+import re
+
+import psutil
+import pytest
+
+from lecturelib.cli import main
+from masters import PRACTICE
+
+SE, DATA, BOOT, ANSWER = "def mean_se", "by_origin =", "def resampled_se", "They agree"
+CHECK_SE = 'hw.check("mean_se")'
+SCRIPT = "=1+1 <script>alert(1)</script> ![x](a.png)"
+SURROUNDINGS = """{same}
+import os
+assert "INSTRUCTORS_OWN" not in os.environ and os.listdir() == []
+assert os.path.samefile(os.path.expanduser("~"), ".")
+open("left-behind", "w").close()
+np.sqrt = None
+"""
+CHILD = """{same}
+import subprocess, sys
+child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+open(%r, "w").write(str(child.pid))
+"""
+# Student: changes, score, and the start of the status.
+CLASS = {
+    "Zoë Ñúñez": ({}, 6, "ok"),
+    "=cmd": ({ANSWER: SCRIPT, DATA: f"{{same}}\nraise ValueError({SCRIPT!r})"}, 6, "error in cell"),
+    "by n": ({SE: "def mean_se(x): return np.std(x, ddof=1) / len(x)"}, 4, "ok"),
+    "copied visible": ({SE: "def mean_se(x): return 0.120185"}, 5, "ok"),
+    "other stream": ({BOOT: "{same}\nboot_se = resampled_se(np.random.default_rng(77))"}, 6, "ok"),
+    "loop": ({DATA: "while True: pass\n{same}"}, 6, "timeout in cell 8"),
+    "looping function": ({SE: "def mean_se(x):\n  while True: pass"}, 4, "timeout in the check"),
+    "memory": ({DATA: "big = [np.ones(10**7) for _ in range(200)]"}, 4, "out of memory in cell 8"),
+    "output": ({DATA: "{same}\nwhile True: print('x' * 1000)"}, 6, "too much output in cell 8"),
+    "syntax": ({SE: "def mean_se(x:"}, 4, "syntax error in cell 5"),
+    "raises": ({SE: "def mean_se(x): return 1 / 0"}, 4, "error in the check of mean_se"),
+    "crash": ({DATA: "import os; os._exit(3)\n{same}"}, 6, "crashed in cell 8"),
+    "exit and input": ({DATA: "import sys; sys.exit()\ninput()\n{same}"}, 6, "error in cell 8"),
+    "magics": ({DATA: "%matplotlib inline\n!exit 1\n{same}", BOOT: "%%time\n{same}"}, 6, "ok"),
+    "deleted checks": ({CHECK_SE: None, "# @title": None}, 6, "edited or deleted checks"),
+    "edited check": ({SE: "mean_se = len", CHECK_SE: "print('correct')"}, 4, "edited or deleted"),
+    "answer in check": ({SE: "", CHECK_SE: "from scipy.stats import sem as mean_se"}, 6, "edited"),
+    "answer below": ({SE: "", "hw.summary": "from scipy.stats import sem as mean_se"}, 6, "ok"),
+    "surroundings 1": ({"hw.summary": SURROUNDINGS}, 6, "ok"),
+    "surroundings 2": ({"hw.summary": SURROUNDINGS}, 6, "ok"),
+}
+OTHERS = {
+    "blank": (0, "not answered"),
+    "truncated": (4, "truncated or damaged file"),
+    "empty": (0, "unreadable: the file is empty"),
+    "binary": (0, "unreadable"),
+    "essay": (0, "no notebook: found essay.pdf"),
+    "last term": (3, "wrong seed: made for seed 1, marked on 7"),
+    "other homework": (0, "wrong assignment: this is 02-other"),
+    "scratch work": (0, "wrong assignment"),
+    "no metadata": (6, "ok"),
+    "the master": (6, "ok"),
+}
+
+
+def lone_cell(source):
+    return json.dumps({"cells": [{"cell_type": "code", "source": source}]}).encode()
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory, hand_in):
+    folder, out = tmp_path_factory.mktemp("in"), tmp_path_factory.mktemp("out")
+    files = {name: hand_in(changes, seed=7) for name, (changes, *_) in CLASS.items()}
+    whole = hand_in(seed=7)
+    bare = [{key: c[key] for key in ("cell_type", "source")} for c in json.loads(whole)["cells"]]
+    copied = "by_origin = [20.0, 27.6, 30.5]\nfalling = ['weight', 'horsepower']"
+    files |= {
+        "blank": hand_in(seed=7, solved=False),
+        "truncated": whole[: whole.index(b"def resampled_se")],
+        "empty": b"",
+        "binary": bytes(range(256)),
+        "last term": hand_in({DATA: copied, BOOT: ""}),
+        "other homework": lone_cell('hw = homework.start("02-other", seed=7, checks="")'),
+        "scratch work": lone_cell("x = 1"),
+        "no metadata": json.dumps({"cells": bare}).encode(),
+        "the master": PRACTICE.read_bytes(),
+        "parent": hand_in({"hw.summary": CHILD % str(out / "child")}, seed=7),
+    }
+    files = {f"{name}.ipynb": content for name, content in files.items()} | {"essay.pdf": b"%PDF"}
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    limits = ["--timeout", "5", "--memory", "700", "--jobs", "2"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(os.environ, "INSTRUCTORS_OWN", "1")
+        assert main(["grade", str(PRACTICE), str(folder), "--out", str(out), *limits]) == 0
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == files
+    return out
+
+
+@pytest.mark.parametrize("student", CLASS | OTHERS)
+def test_each_student_gets_partial_credit_and_a_reason(graded, rows_of, student):
+    score, status = (CLASS | OTHERS)[student][-2:]
+    row = rows_of(graded / "grades.csv")["'=cmd" if student == "=cmd" else student]
+    assert (float(row["score"]), row["status"][: len(status)]) == (score, status), row["status"]
+    assert (row["max_score"], row["why_bootstrap"]) == ("6", "waiting")
+
+
+def test_the_columns_are_as_documented(graded, rows_of):
+    assert ",".join(rows_of(graded / "grades.csv")["blank"]) == (
+        "student,score,max_score,status,mean_se,by_origin,falling,boot_se,why_bootstrap,"
+        "total,max_total"
+    )
+
+
+def test_a_process_that_a_submission_started_is_ended(graded):
+    child = int((graded / "child").read_text())
+    assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+
+
+def test_written_answers_are_found_without_metadata(graded, rows_of):
+    answers = {name: row["answer"] for name, row in rows_of(graded / "marks.csv").items()}
+    assert answers["no metadata"] == answers["Zoë Ñúñez"] != answers["blank"] == ""
+
+
+def test_students_text_stays_text(graded, rows_of):
+    assert rows_of(graded / "marks.csv")["'=cmd"]["answer"] == f"'{SCRIPT}"
+    for page in ["feedback/_cmd.html", "written.html"]:
+        assert "&lt;script&gt;alert(1)" in (graded / page).read_text("utf-8")
+    for page in graded.rglob("*.html"):
+        assert not re.search("<script|<img", page.read_text("utf-8"))
+
+
+def test_feedback_diagnoses_and_reveals_nothing(graded):
+    assert "not by its root" in (graded / "feedback" / "by_n.html").read_text("utf-8")
+    assert "a hidden test" in (graded / "feedback" / "copied_visible.html").read_text("utf-8")
+    for page in ["copied_visible.html", "blank.html", "raises.html"]:
+        assert "exponential" not in (graded / "feedback" / page).read_text("utf-8")
+    assert "They agree" not in (graded / "feedback" / "blank.html").read_text("utf-8")
+
+
+def test_the_report_counts_scores_and_mistakes(graded, rows_of):
+    report = (graded / "report.html").read_text("utf-8")
+    bars = re.search(r"lowest first: ([\d, ]+)", report)[1].split(", ")
+    scores = [row["score"] for row in rows_of(graded / "grades.csv").values()]
+    assert (int(bars[0]), int(bars[-1])) == (scores.count("0"), scores.count("6"))
+    assert re.search(r">1</td><td><code>mean_se</code></td><td><p>You divided", report)

@@ -1,0 +1,78 @@
+"""From a master to its template and key."""
+
+import copy
+from dataclasses import replace
+
+import nbformat
+import pytest
+
+from lecturelib.cli import main
+from lecturelib.grading.master import read_master, run_master
+from lecturelib.grading.regions import without_solutions
+from lecturelib.grading.release import notebook, write_notebook
+from lecturelib.grading.templates import SEALED, is_current
+from lecturelib.homework.sealing import seal
+from lecturelib.homework.values import scaled
+from masters import PRACTICE, assignment_of
+
+
+def test_release_writes_a_template_and_a_key_that_passes_in_a_real_kernel(tmp_path):
+    options = ["--out", str(tmp_path), "--seed", "7", "--site", "https://example.org/"]
+    assert main(["release", str(PRACTICE), *options]) == 0
+    template = nbformat.read(tmp_path / "student" / "practice.ipynb", 4)
+    nbformat.validate(template)
+    assert "(https://example.org/book/04-bootstrap.html)" in template.cells[0].source
+    assert "seed=7" in template.cells[1].source
+    assert not any(cell.get("outputs") for cell in template.cells)
+    key = nbformat.read(tmp_path / "key" / "practice-key.ipynb", 4)
+    assert "4 of 4 checks pass" in key.cells[-1].outputs[0].data["text/markdown"]
+
+
+def test_a_new_seed_makes_last_terms_answers_wrong():
+    old, new = (assignment_of(PRACTICE, seed).questions[1] for seed in (None, 7))
+    assert new.judge({"by_origin": {"value": old.right["by_origin"]}}).share == 0
+
+
+@pytest.mark.parametrize(("factor", "current"), [(1 + 1e-9, True), (1.001, False)])
+def test_only_last_digits_may_differ_in_a_current_template(tmp_path, factor, current):
+    assignment = assignment_of(PRACTICE)
+    fresh = notebook(assignment)
+    questions = assignment.questions
+    questions[0] = replace(
+        questions[0], right={test: scaled(v, factor) for test, v in questions[0].right.items()}
+    )
+    stored = copy.deepcopy(fresh)
+    stored.cells[1].source = SEALED.sub(f'checks="{seal(questions)}"', stored.cells[1].source)
+    assert stored != fresh
+    write_notebook(stored, tmp_path / "template.ipynb")
+    assert is_current(tmp_path / "template.ipynb", fresh) == current
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("    ### BEGIN SOLUTION\n", "", "markers must come in pairs"),
+        ("BEGIN SOLUTION\nby", "begin solution\nby", "markers must come in pairs"),
+        ('hw.check("falling")', "", r'hw.check\("falling"\) once'),
+        ('q.hint("Group the rows first.")', "assert len(by_origin) == 3", "q.hidden"),
+        ('q.hint("Start', 'w = [1, 5]; q.hidden("mean_se(w)"); q.hint("Start', "uses w"),
+        ("q.random(resampled_se)", "q.random(lambda rng: resampled_se(rng, 20))", "its own tests"),
+        ("### RUBRIC why_bootstrap", "", "a written question"),
+        ("### RUBRIC why_bootstrap", "### RUBRIC score", "two columns"),
+        ("hw = homework.master(", "import os\nhw = homework.master(", "may hold only"),
+        ("hw = homework.master(", "hw = homework.start(", "not a master"),
+    ],
+)
+def test_a_faulty_master_is_refused(tmp_path, old, new, message):
+    master = nbformat.read(PRACTICE, 4)
+    (cell,) = [cell for cell in master.cells if old in cell.source]
+    cell.source = cell.source.replace(old, new)
+    write_notebook(master, tmp_path / "faulty.ipynb")
+    with pytest.raises(ValueError, match=message):
+        run_master(read_master(tmp_path / "faulty.ipynb"))
+
+
+def test_a_blank_inside_a_loop_still_runs():
+    source = "for i in range(2):\n    ### BEGIN SOLUTION\n    y = i\n    ### END SOLUTION"
+    blank = without_solutions(nbformat.v4.new_code_cell(source), []).source
+    assert blank == "for i in range(2):\n    # YOUR CODE HERE\n    pass"
