@@ -1,18 +1,13 @@
 """The masters under test, and ways to use them without starting a kernel."""
 
-import contextlib
 import functools
-import io
 import re
-import shutil
-import tempfile
-import warnings
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 
 from lecturelib.grading.cells import furnish, statements
-from lecturelib.grading.master import read_master, run_master
+from lecturelib.grading.master import read_master, run_master, scratch_session
 from lecturelib.grading.regions import checks_in
 from lecturelib.homework.observe import observe
 
@@ -28,18 +23,9 @@ def assignment_of(path, seed=None):
 
 def work_through(notebook, assignment):
     """Run a notebook as a student would, any error being fatal. Give its verdicts and output."""
-    namespace, verdicts, printed = furnish({}), {}, io.StringIO()
+    namespace, verdicts = furnish({}), {}
     questions = {question.name: question for question in assignment.questions}
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        contextlib.chdir(scratch),
-        contextlib.redirect_stdout(printed),
-        warnings.catch_warnings(),
-        plt.rc_context(),
-    ):
-        warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
-        for file in assignment.source.files:
-            shutil.copy(file, scratch)
+    with scratch_session(assignment.source.files) as printed:
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 for statement in statements(cell.source, cell.id):

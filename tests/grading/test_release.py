@@ -28,6 +28,16 @@ def test_release_writes_a_template_and_a_key_that_passes_in_a_real_kernel(tmp_pa
     assert "4 of 4 checks pass" in key.cells[-1].outputs[0].data["text/markdown"]
 
 
+def test_a_file_beside_the_master_goes_with_the_template(tmp_path):
+    text = PRACTICE.read_text("utf-8").replace("seed=1,", "seed=1, files=['n.txt'],")
+    (tmp_path / "m.ipynb").write_text(
+        text.replace(", 200)", ", int(np.loadtxt('n.txt')))"), "utf-8"
+    )
+    (tmp_path / "n.txt").write_text("200")
+    assert main(["release", str(tmp_path / "m.ipynb"), "--out", str(tmp_path)]) == 0
+    assert (tmp_path / "student" / "n.txt").read_text() == "200"
+
+
 def test_a_new_seed_makes_last_terms_answers_wrong():
     old, new = (assignment_of(PRACTICE, seed).questions[1] for seed in (None, 7))
     assert new.judge({"by_origin": {"value": old.right["by_origin"]}}).share == 0

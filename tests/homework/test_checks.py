@@ -93,7 +93,7 @@ def test_a_blank_is_not_answered_yet(answer, capsys):
     hw = ask(1.5)(answer)
     hw.check("x")
     assert capsys.readouterr().out.endswith("`x`: not answered yet\n")
-    assert not hw.answered("x")
+    assert not hw.passed("x")
 
 
 def halving(q):
@@ -108,7 +108,7 @@ def test_a_mistake_is_named_with_its_section_and_without_the_answer(capsys):
     capsys.readouterr()
     hw.check("x")
     assert capsys.readouterr().out.split("\n\n") == [
-        "❌ `x`: not right yet",
+        "✗ `x`: not right yet",
         "You doubled.",
         "Read “Halves” in chapter 1.",
         'For a hint, run `hw.hint("x")` in a new cell.\n',

@@ -21,7 +21,7 @@ def test_the_solution_earns_full_marks(path):
     verdicts, printed = work_through(notebook(assignment, solved=True), assignment)
     assert {name: v.share for name, v in verdicts.items()} == dict.fromkeys(assignment.hw.drafts, 1)
     # The closing summary fails if a later cell reuses the name of an answer.
-    assert [line for line in printed.splitlines() if "❌" in line or "⬜" in line] == []
+    assert [line for line in printed.splitlines() if "✗" in line or "○" in line] == []
 
 
 @every_master

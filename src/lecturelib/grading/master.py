@@ -12,12 +12,14 @@ import symtable
 import tempfile
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import nbformat
+import pandas as pd
 from nbformat import NotebookNode
 
 from lecturelib.grading.cells import furnish, python_source, statements
@@ -109,6 +111,27 @@ def _options(cell: str) -> dict[str, Any]:
     raise ValueError
 
 
+@contextlib.contextmanager
+def scratch_session(files: list[Path]) -> Iterator[io.StringIO]:
+    """A place to run trusted cells in this process, which yields what they print."""
+    plt.switch_backend("agg")
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        contextlib.chdir(scratch),
+        contextlib.redirect_stdout(io.StringIO()) as printed,
+        warnings.catch_warnings(),
+        plt.rc_context(),
+    ):
+        # plt.show() warns that it has no screen, which is as intended.
+        warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
+        for file in files:
+            shutil.copy(file, scratch)
+        try:
+            yield printed
+        finally:
+            pd.reset_option("^display")  # which a notebook's use_style() changes
+
+
 def run_master(source: Source, seed: int | None = None) -> Assignment:
     """Run the solutions and the declared mistakes, in this process: a master is trusted."""
     seed = source.seed if seed is None else seed
@@ -117,18 +140,7 @@ def run_master(source: Source, seed: int | None = None) -> Assignment:
     namespace = furnish({})
     hw = namespace["hw"] = Master(seed, source.chapter, namespace)
     written: list[Written] = []
-    plt.switch_backend("agg")
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        contextlib.chdir(scratch),
-        contextlib.redirect_stdout(io.StringIO()),
-        warnings.catch_warnings(),
-        plt.rc_context(),
-    ):
-        # plt.show() warns that it has no screen, which is as intended.
-        warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
-        for file in source.files:
-            shutil.copy(file, scratch)
+    with scratch_session(source.files):
         for i, cell in enumerate(source.cells):
             try:
                 without_solutions(without_hidden_tests(cell), [])  # for its check of the markers

@@ -44,6 +44,7 @@ def mark(
     recognised = submission.assignment == assignment.source.name or resembles(cells, template)
     if submission.assignment and not recognised:
         return unmarked(assignment, f"wrong assignment: this is {submission.assignment[:60]}")
+    damaged = bool(notes)
     if submission.seed not in (None, assignment.seed):
         notes.append(f"wrong seed: made for seed {submission.seed}, marked on {assignment.seed}")
 
@@ -69,7 +70,7 @@ def mark(
     for kind, found in places.items():
         first, *others = dict.fromkeys(found)
         notes.append(f"{kind} in {first}" + (f" and {len(others)} more" if others else ""))
-    notes += restored.notes
+    notes += [] if damaged else restored.notes
     if blank and not notes:
         notes.append("not answered")
     return Result(verdicts, notes, run.problems[:20], restored.answers)

@@ -52,7 +52,8 @@ class _Quiet(homework.Homework):
 
     hint = summary = check
 
-    def answered(self, *names: str) -> bool:
+    def passed(self, *names: str) -> bool:
+        """Whether the answers gave values: this process cannot know if they are right."""
         return all(name in self._namespace.get("_answered", ()) for name in names)
 
 

@@ -15,12 +15,12 @@ from lecturelib.homework.questions import Question, Verdict
 from lecturelib.homework.sealing import unseal
 
 HEADLINES = {
-    "right": ("✅", "correct"),
-    "blank": ("⬜", "not answered yet"),
-    "mistake": ("❌", "not right yet"),
-    "wrong": ("❌", "not right yet"),
-    "error": ("❌", "your code needs mending"),
-    "unchecked": ("☑️", "answered, and marked only after you hand in"),
+    "right": ("✓", "correct"),
+    "blank": ("○", "not answered yet"),
+    "mistake": ("✗", "not right yet"),
+    "wrong": ("✗", "not right yet"),
+    "error": ("✗", "your code needs mending"),
+    "unchecked": ("●", "answered, and marked only after you hand in"),
 }
 
 
@@ -79,9 +79,9 @@ class Homework:
         total = f"{right} of {len(verdicts)} checks pass."
         self._show([lines, f"{total} Marking may also try your functions on other inputs."])
 
-    def answered(self, *names: str) -> bool:
-        """Whether these questions have answers that run. For given code that uses them."""
-        return all(self.verdict(name).kind not in ("blank", "error") for name in names)
+    def passed(self, *names: str) -> bool:
+        """Whether these checks pass. Guards given code that a wrong answer could break."""
+        return all(self.verdict(name).kind in ("right", "unchecked") for name in names)
 
     def verdict(self, name: str) -> Verdict:
         """What `check` would report."""
@@ -102,7 +102,9 @@ class Homework:
         text = markdown.replace("**", "")
         ipython = sys.modules.get("IPython")
         if ipython and ipython.get_ipython():
-            ipython.display.display({"text/markdown": markdown, "text/plain": text}, raw=True)
+            from IPython.display import display
+
+            display({"text/markdown": markdown, "text/plain": text}, raw=True)
         else:
             print(text)
 
