@@ -1,0 +1,71 @@
+"""Text and HTML forms of results, written once."""
+
+import textwrap
+from html import escape
+from typing import Any, ClassVar
+
+import pandas as pd
+
+_MOST_ROWS = 24
+
+
+def _digits(value: float) -> str:
+    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e12 else f"{value + 0.0:.5g}"
+
+
+def _lines(lines: list[str]) -> str:
+    return "\n".join(textwrap.fill(line, 80) for line in lines)
+
+
+def _box(html: str) -> str:
+    # The classes keep a $ in a column name from starting a formula.
+    return f'<div class="lecturelib-result tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
+class Report:
+    """A result that shows itself as a title, a few sentences and perhaps a table."""
+
+    def _report(self) -> tuple[list[str], pd.DataFrame | None]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        lines, table = self._report()
+        if table is None:
+            return _lines(lines)
+        body = table.to_string(float_format=_digits, max_rows=_MOST_ROWS, max_colwidth=60)
+        return f"{_lines(lines)}\n\n{body}"
+
+    def _repr_html_(self) -> str:
+        (title, *lines), table = self._report()
+        text = "<br>".join([f"<strong>{escape(title)}</strong>", *map(escape, lines)])
+        if table is None:
+            return _box(f"<p>{text}</p>")
+        body = table.to_html(float_format=_digits, max_rows=_MOST_ROWS, border=0)
+        return _box(f"<p>{text}</p>{body}")
+
+
+class Table(pd.DataFrame):
+    """A DataFrame that shows a note beneath itself, such as a caution about its p-values."""
+
+    _metadata: ClassVar[list[str]] = ["note"]
+    note = ""
+
+    @classmethod
+    def noted(cls, table: pd.DataFrame, note: str) -> "Table":
+        """The table with this note."""
+        result = cls(table)
+        result.note = result.attrs["note"] = note
+        return result
+
+    @property
+    def _constructor(self) -> Any:
+        return Table
+
+    def __repr__(self) -> str:
+        body = self.to_string(float_format=_digits, max_rows=pd.get_option("display.max_rows"))
+        return f"{body}\n\n{_lines([self.note])}".rstrip()
+
+    def _repr_html_(self) -> str:
+        rows = pd.get_option("display.max_rows")
+        body = self.to_html(float_format=_digits, max_rows=rows, border=0)
+        return _box(body + (f"<p>{escape(self.note)}</p>" if self.note else ""))

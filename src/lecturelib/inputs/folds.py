@@ -1,0 +1,90 @@
+"""Split the rows into folds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .arguments import choice, generator, listing, whole_number
+from .columns import labels
+from .problem import Problem
+from .response import Response
+from .tables import as_vector
+
+
+@dataclass(frozen=True)
+class Folds:
+    """The rows that each fold holds out. Unless `trains` is given, it trains on all the rest."""
+
+    n: int
+    tests: list[np.ndarray]
+    trains: list[np.ndarray] | None = None
+
+    def __len__(self) -> int:
+        return len(self.tests)
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for k, test in enumerate(self.tests):
+            yield self.trains[k] if self.trains else np.delete(np.arange(self.n), test), test
+
+    @property
+    def leave_one_out(self) -> bool:
+        """Whether each row is held out alone."""
+        return self.trains is None and len(self) == self.n
+
+
+def deal(strata: np.ndarray, n_folds: int, random_state: Any) -> np.ndarray:
+    """Shuffle the rows, then deal each stratum's round the folds like cards."""
+    order = generator(random_state).permutation(len(strata))
+    order = order[np.argsort(strata[order], kind="stable")]
+    fold = np.empty(len(strata), dtype=int)
+    fold[order] = np.arange(len(strata)) % n_folds
+    return fold
+
+
+def make_folds(cv: Any, problem: Problem, y: Response, random_state: Any) -> Folds:
+    """Read `cv`: a number of folds, "loo", fold labels, or a scikit-learn splitter."""
+    n = len(problem)
+    if y.classes is not None and (np.bincount(y.values) < 2).any():
+        raise ValueError(
+            f"Class {listing(y.classes[np.bincount(y.values) < 2])} of {y.name!r} has only one "
+            "row, which cannot be both learnt from and held out. Drop it or merge it with another."
+        )
+    if isinstance(cv, str):
+        choice("cv", cv, ["loo"])
+        folds = _from_labels(np.arange(n))
+    elif cv is None or isinstance(cv, Real):
+        if whole_number("cv", cv, least=2) > n:
+            raise ValueError(f"cv={cv} asks for more folds than the {n} rows. Use fewer, or 'loo'.")
+        # Strata are numbered as they appear, so that the labels' spelling changes nothing.
+        strata = np.zeros(n, dtype=np.int8) if y.classes is None else pd.factorize(y.values)[0]
+        folds = _from_labels(deal(strata, int(cv), random_state))
+    elif hasattr(cv, "split") or isinstance(cv, Iterator) or _is_pairs(cv):
+        pairs = list(cv.split(np.empty((n, 1)), y.values) if hasattr(cv, "split") else cv)
+        folds = Folds(n, [np.asarray(b) for _, b in pairs], [np.asarray(a) for a, _ in pairs])
+    else:
+        folds = _from_labels(labels(as_vector(cv, "cv", problem.table, problem.named))[0])
+
+    if len(folds) < 2:
+        raise ValueError("cv gives only one fold. Cross-validation needs at least two.")
+    if y.classes is not None and not folds.leave_one_out:
+        for k, (train, _) in enumerate(folds):
+            absent = np.bincount(y.values[train], minlength=len(y.classes)) == 0
+            if absent.any():
+                raise ValueError(
+                    f"With this cv, fold {k + 1} has no row of class {listing(y.classes[absent])} "
+                    "to learn from. Pass a number of folds, which are then stratified."
+                )
+    return folds
+
+
+def _is_pairs(cv: Any) -> bool:
+    return isinstance(cv, list) and bool(cv) and isinstance(cv[0], tuple)
+
+
+def _from_labels(fold: np.ndarray) -> Folds:
+    ends = np.cumsum(np.bincount(fold))
+    return Folds(len(fold), np.split(np.argsort(fold, kind="stable"), ends[:-1]))
