@@ -1,0 +1,1 @@
+"""Numerical kernels: arrays in, arrays out. Those that use Numba are imported on first use."""

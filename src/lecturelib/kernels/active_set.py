@@ -1,0 +1,171 @@
+"""Minimise b'Gb / 2 - c'b + l1 |b|_1 + l2 |b|^2 / 2 exactly.
+
+At the minimum, the gradient g = c - Gb obeys the lasso's optimality conditions:
+
+    g_j = l1 sign(b_j) + l2 b_j   where b_j is not zero (the active set),
+    |g_j| <= l1                   where b_j is zero.
+
+Coordinate descent repairs these one coordinate at a time, and crawls when columns are
+correlated. Given the signs, though, the first line is a linear system. So: admit the
+coordinates that break the second line, solve the first, and if a coefficient would change sign
+on the way, stop there and let it leave. A Cholesky factor U of the active block is kept
+throughout, and from one penalty to the next.
+"""
+
+import numpy as np
+
+from .jit import kernel
+
+
+class Quadratic:
+    """A problem with the matrix G, whose first `free` coordinates are not penalised."""
+
+    def __init__(self, G: np.ndarray, free: int = 0) -> None:
+        self.G, self.free = np.ascontiguousarray(G), free
+        self.gradient = np.empty(len(G))
+        self.U, self.active = np.empty(G.shape), np.empty(len(G), dtype=np.int64)
+        self.size, self.l2 = 0, 0.0
+
+    def minimise(self, c: np.ndarray, l1: float, l2: float, start: np.ndarray) -> np.ndarray:
+        """The minimiser, searched for from `start`."""
+        b, size = start.copy(), self.size if l2 == self.l2 else 0
+        self.size = _minimise(
+            self.G, c, l1, l2, self.free, b, self.gradient, self.U, self.active, size
+        )
+        self.l2 = l2
+        if self.size < 0:
+            raise ValueError(
+                "The penalised fit did not converge: some predictors are almost copies of one "
+                "another and the penalty is tiny. Give larger values in lams."
+            )
+        return b
+
+
+@kernel
+def _minimise(
+    G: np.ndarray,
+    c: np.ndarray,
+    l1: float,
+    l2: float,
+    free: int,
+    b: np.ndarray,
+    g: np.ndarray,
+    U: np.ndarray,
+    active: np.ndarray,
+    k: int,
+) -> int:
+    """Update b, g, U and active[:k] in place; return the new k, or -1 on failure."""
+    p = len(b)
+    sign, gap, step = np.zeros(p), np.empty(p), np.empty(p)
+    for i in range(k):
+        sign[active[i]] = 1.0  # zero marks a coordinate outside the factor
+
+    for _ in range(200 + 20 * p):
+        size = 0.0
+        for j in range(p):
+            g[j] = c[j]
+            size = max(size, abs(c[j]), abs(b[j]) * G[j, j])
+        for j in range(p):
+            if b[j] != 0:
+                _subtract(g, b[j], G[j], p)
+        tolerance = 1e-12 * size
+
+        settled, awkward = True, -1
+        for j in range(p):
+            penalised = j >= free
+            inside = sign[j] != 0
+            if not inside and penalised and b[j] == 0 and abs(g[j]) <= l1 + tolerance:
+                continue
+            direction = 1.0 if (b[j] if b[j] != 0 else g[j]) > 0 else -1.0
+            gap[j] = g[j] - penalised * (l1 * direction + l2 * b[j])
+            if not inside:
+                new = _append(G, l2 * penalised, U, active, k, j, step)
+                if not new and penalised and b[j] == 0:
+                    awkward = j if awkward < 0 or abs(g[j]) > abs(g[awkward]) else awkward
+                    continue
+                k += 1
+            sign[j] = direction
+            settled = settled and abs(gap[j]) <= tolerance
+        if settled:
+            if awkward < 0:
+                return k
+            # A combination of active columns enters alone; the step then pushes one of them out.
+            _append(G, l2, U, active, k, awkward, step)
+            sign[awkward] = 1.0 if g[awkward] > 0 else -1.0
+            k += 1
+
+        while k > 0:
+            for i in range(k):
+                step[i] = gap[active[i]]
+            _solve(U, k, step)
+            share, leaving = 1.0, -1
+            for i in range(k):
+                j = active[i]
+                if l1 > 0 and j >= free and sign[j] * (b[j] + share * step[i]) < 0:
+                    share, leaving = -b[j] / step[i], i
+            for i in range(k):
+                b[active[i]] += share * step[i]
+                gap[active[i]] *= 1 - share
+            if leaving < 0:
+                break
+            b[active[leaving]] = sign[active[leaving]] = 0.0
+            _remove(U, active, k, leaving)
+            k -= 1
+    return -1
+
+
+@kernel
+def _subtract(target: np.ndarray, factor: float, source: np.ndarray, count: int) -> None:
+    for i in range(count):
+        target[i] -= factor * source[i]
+
+
+@kernel
+def _forward(U: np.ndarray, k: int, v: np.ndarray) -> None:
+    """Replace v by the solution of U'x = v."""
+    for i in range(k):
+        v[i] /= U[i, i]
+        _subtract(v[i + 1 :], v[i], U[i, i + 1 :], k - i - 1)
+
+
+@kernel
+def _solve(U: np.ndarray, k: int, v: np.ndarray) -> None:
+    """Replace v by the solution of U'Ux = v."""
+    _forward(U, k, v)
+    for i in range(k - 1, -1, -1):
+        row, known, total = U[i, i + 1 :], v[i + 1 :], 0.0
+        for m in range(k - i - 1):
+            total += row[m] * known[m]
+        v[i] = (v[i] - total) / U[i, i]
+
+
+@kernel
+def _append(
+    G: np.ndarray, l2: float, U: np.ndarray, active: np.ndarray, k: int, j: int, v: np.ndarray
+) -> bool:
+    """Write coordinate j into place k of the factor; say whether it adds a new direction."""
+    for i in range(k):
+        v[i] = G[j, active[i]]
+    _forward(U, k, v)
+    whole = left = G[j, j] + l2
+    for i in range(k):
+        U[i, k] = v[i]
+        left -= v[i] * v[i]
+    U[k, k], active[k] = np.sqrt(max(left, 1e-13 * whole, 1e-100)), j
+    return left > 1e-9 * whole
+
+
+@kernel
+def _remove(U: np.ndarray, active: np.ndarray, k: int, place: int) -> None:
+    """Delete a column of the factor, and rotate pairs of rows to make it triangular again."""
+    for i in range(k):
+        row = U[i, max(i - 1, place) : k]
+        for m in range(len(row) - 1):
+            row[m] = row[m + 1]
+    for i in range(place, k - 1):
+        active[i] = active[i + 1]
+        upper, lower = U[i, i : k - 1], U[i + 1, i : k - 1]
+        length = np.sqrt(upper[0] * upper[0] + lower[0] * lower[0])
+        cos, sin = upper[0] / length, lower[0] / length
+        for m in range(k - 1 - i):
+            upper[m], lower[m] = cos * upper[m] + sin * lower[m], cos * lower[m] - sin * upper[m]

@@ -1,0 +1,66 @@
+"""Maximum likelihood for logistic regression, by Newton's method."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .likelihood import information, log_likelihood
+
+
+class Maximum(NamedTuple):
+    """Where Newton's method stopped. `coefs` has a column for each class but the baseline."""
+
+    coefs: np.ndarray
+    loglik: float
+    information: np.ndarray
+    converged: bool
+
+
+def maximise(A: np.ndarray, Y: np.ndarray, start: np.ndarray | None = None) -> Maximum:
+    """Repeat b <- b + information^-1 gradient. A has a row for each (standardised) predictor."""
+    b = _first_guess(A, Y) if start is None else start
+    loglik, gradient, H = _derivatives(A, Y, b)
+    for _ in range(100):
+        step = _newton_step(H, gradient)
+        size = np.abs(step).max(initial=0)
+        if size < 1e-8:
+            return Maximum(b + step, loglik, H, True)
+        if size > 1e-4 and np.vdot(gradient, step) < 1e-10:
+            break  # long steps that gain nothing: the likelihood is levelling off far away
+        for _ in range(40):
+            trial = _derivatives(A, Y, b + step)
+            if trial[0] >= loglik - 1e-12 * (1 + abs(loglik)):
+                break
+            step /= 2
+        b, (loglik, gradient, H) = b + step, trial
+    return Maximum(b, loglik, H, False)
+
+
+def _newton_step(H: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+    # Under separation H tends to a singular matrix; the nudge keeps it solvable.
+    nudged = H + (1e-15 * np.trace(H) + 1e-100) * np.eye(len(H))
+    return np.linalg.solve(nudged, gradient.ravel()).reshape(gradient.shape)
+
+
+def _derivatives(
+    A: np.ndarray, Y: np.ndarray, b: np.ndarray
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Log-likelihood, gradient and information, summed over blocks that fit in the cache."""
+    loglik, gradient, H = 0.0, np.zeros(b.shape), np.zeros((b.size, b.size))
+    step = max(1024, 2**16 // max(len(A), 1))
+    for i in range(0, A.shape[1], step):
+        a, y = A[:, i : i + step], Y[:, i : i + step]
+        part, P = log_likelihood(b.T @ a, y, baseline=True)
+        loglik += part
+        gradient += a @ (y - P).T
+        H += information(a, P)
+    return loglik, gradient, H
+
+
+def _first_guess(A: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """Zero, or for a long table the fit to every 15th row, which saves most of the passes."""
+    if A.shape[1] > 50_000 + 500 * len(A):
+        pilot = maximise(np.ascontiguousarray(A[:, ::15]), np.ascontiguousarray(Y[:, ::15]))
+        if pilot.converged:
+            return pilot.coefs
+    return np.zeros((len(A), len(Y)))

@@ -1,0 +1,191 @@
+"""Penalised fits along a falling sequence of penalties, each starting from the one before.
+
+Every fit minimises RSS / (2n), or -loglik / n, plus
+
+    lam * (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2)
+
+on standardised predictors. Y has one row for numbers or two classes, or one for each of more.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from .active_set import Quadratic
+from .likelihood import softmax
+from .penalised_logistic import logistic_steps
+from .standardised import Standardised
+
+# The columns in play, their coefficients (intercept first), and the share of deviance explained.
+Step = tuple[np.ndarray, np.ndarray, float]
+
+
+class Path(NamedTuple):
+    """Coefficients in X's units, as (penalty, row of Y, intercept and then `columns`)."""
+
+    columns: np.ndarray
+    coefs: np.ndarray
+
+    def linear_predictor(self, X: np.ndarray) -> np.ndarray:
+        """An array of (penalty, row of Y, row of X)."""
+        L, K, m = self.coefs.shape
+        used = X if m - 1 == X.shape[1] else X[:, self.columns]
+        eta = (self.coefs[..., 1:].reshape(L * K, m - 1) @ used.T).reshape(L, K, len(X))
+        eta += self.coefs[..., :1]
+        return eta
+
+    def dense(self, p: int) -> np.ndarray:
+        """The coefficients of the intercept and all p columns."""
+        coefs = np.zeros((*self.coefs.shape[:2], p + 1))
+        coefs[..., np.append(0, self.columns + 1)] = self.coefs
+        return coefs
+
+
+def fit_path(
+    rows: Standardised,
+    Y: np.ndarray,
+    lams: np.ndarray,
+    l1_ratio: float,
+    logistic: bool,
+    stop_early: bool = False,
+) -> Path:
+    """Fit each of `lams`; with `stop_early`, end where glmnet would, once the fit stalls."""
+    everything = np.arange(rows.p)
+    start = _null_fit(Y, rows.p, logistic)
+    steps: Iterator[Step]
+    if l1_ratio == 0 and (not logistic or rows.p > rows.n):
+        steps = _ridge_steps(rows, Y, lams, logistic)
+    elif l1_ratio > 0 and rows.p > (300 if logistic else max(rows.n, 500)):
+        steps = _screened_steps(rows, Y, lams, l1_ratio, logistic, start)
+    elif logistic:
+        fits = logistic_steps(rows.columns(slice(None)), Y, lams, l1_ratio, start)
+        steps = ((everything, *fit) for fit in fits)
+    else:
+        c = rows.correlate(Y - Y.mean())[0]
+        fits = _least_squares_steps(rows.gram, c, Y, lams, l1_ratio, start)
+        steps = ((everything, *fit) for fit in fits)
+
+    kept: list[Step] = []
+    for step in steps:
+        kept.append(step)
+        if stop_early and len(kept) >= 5:
+            explained, gain = step[2], step[2] - kept[-2][2]
+            if explained > 0.999 or gain < 1e-5 * (1 if logistic else explained):
+                break
+    path = _gather(kept)
+    coefs = rows.in_original_units(path.coefs, path.columns)
+    if len(Y) > 1:
+        coefs[..., 0] -= coefs[..., 0].mean(axis=1, keepdims=True)
+    return Path(path.columns, coefs)
+
+
+def _null_fit(Y: np.ndarray, p: int, logistic: bool) -> np.ndarray:
+    b, mean = np.zeros((len(Y), p + 1)), Y.mean(axis=1)
+    b[:, 0] = np.log(mean / (1 - mean) if len(Y) == 1 else mean) if logistic else mean
+    return b
+
+
+def _least_squares_steps(
+    G: np.ndarray,
+    c: np.ndarray,
+    Y: np.ndarray,
+    lams: np.ndarray,
+    l1_ratio: float,
+    start: np.ndarray,
+) -> Iterator[tuple[np.ndarray, float]]:
+    """RSS / (2n) is b'Gb / 2 - c'b plus a constant, with G = Z'Z / n and c = Z'y / n."""
+    quadratic, variance, b = Quadratic(G), Y.var() or 1.0, start[0, 1:]
+    for lam in lams.tolist():
+        b = quadratic.minimise(c, lam * l1_ratio, lam * (1 - l1_ratio), b)
+        coefs = start.copy()
+        coefs[0, 1:] = b
+        yield coefs, b @ (c + quadratic.gradient) / variance
+
+
+def _ridge_steps(
+    rows: Standardised, Y: np.ndarray, lams: np.ndarray, logistic: bool
+) -> Iterator[Step]:
+    """Ridge is unchanged by rotation, so work along the principal axes: at most n of them."""
+    if rows.p <= rows.n:
+        variances, axes = np.linalg.eigh(rows.gram)
+        real = variances > 1e-13 * variances[-1]
+        variances, axes = variances[real], axes[:, real]
+        c = rows.correlate(Y - Y.mean())[0] @ axes
+        shrunk = c / (variances + lams[:, None])
+        slopes = (shrunk @ axes.T * rows.gram.any(axis=0))[:, None]
+        intercepts = np.full((len(lams), 1), Y.mean())
+    else:
+        Z = rows.columns(slice(None))
+        variances, left = np.linalg.eigh(Z @ Z.T / rows.n)
+        real = variances > 1e-13 * variances[-1]
+        variances, left = variances[real], left[:, real]
+        lengths = np.sqrt(rows.n * variances)
+        scores = left * lengths
+        if logistic:
+            fits = logistic_steps(scores, Y, lams, 0.0, _null_fit(Y, len(variances), True))
+            rotated = np.array([b for b, _ in fits])
+            intercepts, shrunk = rotated[..., 0], rotated[..., 1:]
+        else:
+            intercepts = np.full((len(lams), 1), Y.mean())
+            shrunk = ((Y[0] - Y.mean()) @ scores / rows.n / (variances + lams[:, None]))[:, None]
+        weights = (shrunk / lengths) @ left.T
+        slopes = (weights.reshape(-1, rows.n) @ Z).reshape(len(lams), len(Y), rows.p)
+    everything = np.arange(rows.p)
+    for intercept, b in zip(intercepts, slopes, strict=True):
+        yield everything, np.column_stack([intercept, b]), np.nan
+
+
+def _screened_steps(
+    rows: Standardised,
+    Y: np.ndarray,
+    lams: np.ndarray,
+    l1_ratio: float,
+    logistic: bool,
+    b: np.ndarray,
+) -> Iterator[Step]:
+    """For wide data: solve a few penalties on promising columns, then check all the others."""
+    K, done = len(Y), 0
+    pull = np.abs(rows.correlate(Y - Y.mean(axis=1, keepdims=True))).max(axis=0)
+    keep = np.zeros(0, dtype=int)
+    while done < len(lams):
+        pull[keep] = np.inf
+        size = min(rows.p, len(keep) + max(150, len(keep) // 2))
+        working = np.sort(np.argpartition(-pull, size - 1)[:size])
+        places = np.append(0, working + 1)
+        Z, block = rows.columns(working), lams[done : done + 8]
+        if logistic:
+            fits = list(logistic_steps(Z, Y, block, l1_ratio, b[:, places]))
+        else:
+            G, c = Z.T @ Z / rows.n, (Y[0] - Y.mean()) @ Z / rows.n
+            fits = list(_least_squares_steps(G, c, Y, block, l1_ratio, b[:, places]))
+
+        eta = Path(np.arange(size), np.array([fit[0] for fit in fits])).linear_predictor(Z)
+        fitted = np.array([softmax(e, K == 1)[0] for e in eta]) if logistic else eta
+        pulls = np.abs(rows.correlate((Y - fitted).reshape(-1, rows.n)))
+        pulls = pulls if K == 1 else pulls.reshape(len(block), K, -1).max(axis=1)
+        inside = pulls[:, working]
+        pulls[:, working] = 0
+        sound = pulls.max(axis=1) <= block * l1_ratio * (1 + 1e-9) + 1e-12 * Y.std()
+        accepted = len(block) if sound.all() else int(sound.argmin())
+        for fit in fits[:accepted]:
+            yield working, *fit
+
+        done += accepted
+        b = np.zeros(b.shape)
+        b[:, places] = fits[min(accepted, len(block) - 1)][0]
+        # If nothing was accepted the working set only grows, so the loop must end.
+        keep = np.flatnonzero(b[:, 1:].any(axis=0)) if accepted else working
+        pulls[:, working] = inside
+        pull = pulls[-1] if accepted else pulls[0]
+
+
+def _gather(steps: list[Step]) -> Path:
+    """Line up steps whose columns may differ."""
+    if all(columns is steps[0][0] for columns, _, _ in steps):
+        return Path(steps[0][0], np.array([b for _, b, _ in steps]))
+    used = np.unique(np.concatenate([columns for columns, _, _ in steps]))
+    coefs = np.zeros((len(steps), len(steps[0][1]), len(used) + 1))
+    for row, (columns, b, _) in zip(coefs, steps, strict=True):
+        row[:, np.append(0, np.searchsorted(used, columns) + 1)] = b
+    return Path(used, coefs)

@@ -1,0 +1,83 @@
+"""Standardised predictors, for all rows or for a training fold, without copying for each fold."""
+
+from functools import cached_property
+
+import numpy as np
+
+from .least_squares import standardise
+
+
+class Standardised:
+    """The matrix Z = (X - centre) / scale, and the products that penalised paths need."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self.X = X
+        self.Z, self.centre, self.scale = standardise(X)
+        self.n, self.p = X.shape
+
+    @cached_property
+    def gram(self) -> np.ndarray:
+        """Z'Z / n."""
+        return self.Z.T @ self.Z / self.n
+
+    @cached_property
+    def varies(self) -> np.ndarray:
+        """Which columns are not constant."""
+        return self.Z.any(axis=0)
+
+    def columns(self, which: np.ndarray | slice) -> np.ndarray:
+        """Some columns of Z."""
+        return self.Z[:, which]
+
+    def correlate(self, residuals: np.ndarray) -> np.ndarray:
+        """residuals @ Z / n, for rows of residuals that each sum to zero."""
+        return (residuals / self.n) @ self.Z
+
+    def in_original_units(self, coefs: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Convert coefficients of Z's `columns`, intercept first along the last axis, to X's."""
+        slopes = coefs[..., 1:] / self.scale[columns]
+        intercepts = coefs[..., 0] - slopes @ self.centre[columns]
+        return np.concatenate([intercepts[..., None], slopes], axis=-1)
+
+    def fold(self, train: np.ndarray, test: np.ndarray) -> "Standardised":
+        """The rows `train`, standardised anew."""
+        if (np.bincount(np.append(train, test), minlength=self.n) == 1).all():
+            fold = _Fold(self, train, test)
+            if fold.accurate:
+                return fold
+        return Standardised(self.X[train])
+
+
+class _Fold(Standardised):
+    """Each sum over the training rows is the whole's sum less the held-out rows'."""
+
+    def __init__(self, whole: Standardised, train: np.ndarray, test: np.ndarray) -> None:
+        self.whole, self.train, self.held_out = whole, train, whole.Z[test]
+        self.n, self.p = len(train), whole.p
+        self.mean = -(np.ones(len(test)) @ self.held_out) / self.n
+        squares = whole.n * whole.varies - np.einsum("ij,ij->j", self.held_out, self.held_out)
+        variance = squares / self.n - self.mean**2
+
+        # Where little variance is left, subtraction has cancelled the digits. That is harmless
+        # only if the column is constant in this fold.
+        flat = variance < 1e-4
+        rows = whole.X[np.ix_(train, np.flatnonzero(flat & whole.varies))]
+        self.accurate = bool((rows == rows[:1]).all())
+        sd = np.sqrt(np.where(flat, 1.0, variance))
+        self.stretch = ~flat / sd
+        self.centre, self.scale = whole.centre + whole.scale * self.mean, whole.scale * sd
+
+    @cached_property
+    def gram(self) -> np.ndarray:
+        G = (self.whole.gram * self.whole.n - self.held_out.T @ self.held_out) / self.n
+        return (G - np.outer(self.mean, self.mean)) * np.outer(self.stretch, self.stretch)
+
+    def columns(self, which: np.ndarray | slice) -> np.ndarray:
+        return (self.whole.Z[:, which][self.train] - self.mean[which]) * self.stretch[which]
+
+    def correlate(self, residuals: np.ndarray) -> np.ndarray:
+        padded = np.zeros((len(residuals), self.whole.n))
+        padded[:, self.train] = residuals / self.n
+        products = padded @ self.whole.Z
+        products *= self.stretch
+        return products

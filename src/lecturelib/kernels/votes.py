@@ -1,0 +1,108 @@
+"""Average the responses of the k nearest neighbours, for many k from one search."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from .jit import kernel
+
+TIE = 1e-9  # distances that agree to this relative error are tied
+
+
+class Neighbours:
+    """Training points with a row of `values` each: class indicators, or the response."""
+
+    def __init__(self, points: np.ndarray, values: np.ndarray) -> None:
+        # Merging repeated points keeps ties cheap, and sorting them removes the row order.
+        order = np.lexsort(points.T[::-1])
+        ordered = points[order]
+        starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1)))
+        self.points, self.counts = ordered[starts], np.diff(starts, append=len(points))
+        self.totals = np.add.reduceat(values[order], starts)
+        self.tree = KDTree(self.points) if points.shape[1] <= 8 else None
+
+    def average(self, queries: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For increasing `ks`: the means, as (query, k, value), and each query's top column.
+
+        Points tied at the k-th distance share the votes that are left. Among columns with the
+        same mean, the top one is that of the nearer point.
+        """
+        means = np.empty((len(queries), len(ks), self.totals.shape[1]))
+        top = np.empty(means.shape[:2], dtype=np.int64)
+        pending, reach = np.arange(len(queries)), int(ks[-1]) + 1
+        while len(pending):  # a query whose tie runs past the search is tried with a longer one
+            reach = min(reach, len(self.points))
+            step = max(1, 2**19 // (reach if self.tree else len(self.points)))
+            finished = [
+                _vote(
+                    *self._nearest(queries[rows], reach),
+                    self.counts,
+                    self.totals,
+                    ks,
+                    rows,
+                    means,
+                    top,
+                )
+                for rows in np.split(pending, range(step, len(pending), step))
+            ]
+            pending, reach = pending[~np.concatenate(finished)], 2 * reach + 8
+        return means, top
+
+    def _nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Distances and positions of the `count` nearest points, nearest first."""
+        if self.tree:
+            distances, found = self.tree.query(queries, count)
+            return distances.reshape(-1, count), found.reshape(-1, count).astype(np.int64)
+        # Trees do not help in many dimensions. Shortlist by |p|^2 - 2 q.p, then measure exactly.
+        rough = (-2 * queries) @ self.points.T
+        rough += np.einsum("ij,ij->i", self.points, self.points)
+        found = np.argpartition(rough, count - 1, axis=1)[:, :count]
+        distances = np.array([np.linalg.norm(self.points[j] - queries, axis=1) for j in found.T]).T
+        order = np.argsort(distances, axis=1)
+        return np.take_along_axis(distances, order, 1), np.take_along_axis(found, order, 1)
+
+
+@kernel
+def _vote(
+    distances: np.ndarray,
+    found: np.ndarray,
+    counts: np.ndarray,
+    totals: np.ndarray,
+    ks: np.ndarray,
+    rows: np.ndarray,
+    means: np.ndarray,
+    top: np.ndarray,
+) -> np.ndarray:
+    """Fill in `rows` of `means` and `top`; return which of them the search was long enough for."""
+    reach, width = found.shape[1], totals.shape[1]
+    finished = np.zeros(len(rows), dtype=np.bool_)
+    inner, ring, first = np.empty(width), np.empty(width), np.empty(width)
+    for q, row in enumerate(rows):
+        inner[:], first[:] = 0.0, np.inf
+        start = seen = next_k = 0
+        while next_k < len(ks):
+            end, in_ring = start, 0  # a ring is the points at one distance
+            ring[:] = 0.0
+            while end < reach and distances[q, end] <= distances[q, start] * (1 + TIE):
+                point = found[q, end]
+                in_ring += counts[point]
+                for c in range(width):
+                    ring[c] += totals[point, c]
+                    if totals[point, c] > 0:
+                        first[c] = min(first[c], start + point / len(counts))
+                end += 1
+            if end == reach and reach < len(counts):
+                break
+            while next_k < len(ks) and ks[next_k] <= seen + in_ring:
+                k, winner = ks[next_k], 0
+                for c in range(width):
+                    means[row, next_k, c] = (inner[c] + ring[c] * (k - seen) / in_ring) / k
+                    lead = means[row, next_k, c] - means[row, next_k, winner]
+                    if lead > 1e-12 or (lead > -1e-12 and first[c] < first[winner]):
+                        winner = c
+                top[row, next_k] = winner
+                next_k += 1
+            for c in range(width):
+                inner[c] += ring[c]
+            start, seen = end, seen + in_ring
+        finished[q] = next_k == len(ks)
+    return finished

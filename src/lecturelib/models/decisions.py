@@ -1,0 +1,115 @@
+"""From class probabilities to a decision: the likeliest class, a cutoff, or the least loss."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..inputs.arguments import listing, number
+from ..inputs.encoder import Encoder
+
+
+class Prediction(NamedTuple):
+    """Predicted numbers, or positions of classes with their probabilities along a last axis."""
+
+    values: np.ndarray
+    proba: Any = None
+
+    @classmethod
+    def likeliest(cls, proba: np.ndarray, positive: int) -> "Prediction":
+        """The most probable class; of two, the positive one only if it is above a half."""
+        if proba.shape[-1] > 2:
+            # Rounding error must not decide between classes that tie.
+            return cls((proba >= proba.max(axis=-1, keepdims=True) - 1e-12).argmax(axis=-1), proba)
+        return cls(above(proba, 0.5, positive), proba)
+
+
+def above(proba: np.ndarray, cutoff: float, positive: int) -> np.ndarray:
+    """The positive class where its probability exceeds the cutoff, and the other elsewhere."""
+    return np.where(proba[..., positive] > cutoff, positive, 1 - positive)
+
+
+def cheapest(proba: np.ndarray, losses: np.ndarray) -> np.ndarray:
+    """The prediction j with the least expected loss, sum_i P(class i) losses[i, j]."""
+    return (proba @ losses).argmin(axis=-1)
+
+
+def loss_matrix(loss: Any, classes: np.ndarray) -> np.ndarray:
+    """Check a K x K matrix whose rows are the truth and whose columns are the prediction."""
+    K, wanted = len(classes), classes.tolist()
+    if isinstance(loss, pd.DataFrame):
+        if set(loss.index) != set(wanted) or set(loss.columns) != set(wanted):
+            raise ValueError(f"The rows and columns of loss must be labelled {listing(wanted)}.")
+        loss = loss.iloc[loss.index.get_indexer(wanted), loss.columns.get_indexer(wanted)]
+    try:
+        matrix = np.asarray(loss, dtype=float)
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
+    if matrix.shape != (K, K) or not np.isfinite(matrix).all():
+        raise ValueError(
+            f"loss must be a {K} x {K} matrix of finite numbers: rows for the true class and "
+            f"columns for the predicted one, both in the order {listing(wanted)}."
+        )
+    return matrix
+
+
+def decide(
+    prediction: Prediction, classes: np.ndarray, positive: int, cutoff: Any, loss: Any
+) -> np.ndarray:
+    """The position of each row's class: at the cutoff, under the loss, or else as predicted."""
+    if cutoff is not None and loss is not None:
+        raise ValueError("Give cutoff= or loss=, not both: a loss matrix implies its own cutoff.")
+    if loss is not None:
+        return cheapest(prediction.proba, loss_matrix(loss, classes))
+    if cutoff is None:
+        return prediction.values
+    if len(classes) > 2:
+        raise ValueError(f"cutoff= is for two classes, not {len(classes)}. Give a loss= matrix.")
+    return above(prediction.proba, number("cutoff", cutoff, 0, 1), positive)
+
+
+class Decisions:
+    """The methods of every classifier."""
+
+    classes_: np.ndarray
+    encoder_: Encoder
+    _positive: int
+    _matrix: Any
+    _prediction: Any
+
+    @property
+    def positive_(self) -> Any:
+        """The class, of two, that cutoffs and odds refer to."""
+        return self.classes_.tolist()[self._positive]
+
+    def predict(
+        self, new: Any = None, *, cutoff: float | None = None, loss: Any = None, **columns: Any
+    ) -> np.ndarray:
+        """The class of each new row.
+
+        Parameters
+        ----------
+        new : table
+            The rows. Or give the values as `column=[...]`.
+        cutoff : float, optional
+            Predict the positive class where its probability is above this.
+        loss : K x K matrix, optional
+            `loss[i][j]` is the cost of predicting class j when the truth is class i, in the order
+            of `classes_`; or a DataFrame labelled by class. Minimises the expected loss.
+        """
+        prediction = self._prediction(self._matrix(columns or new))
+        return self.classes_[decide(prediction, self.classes_, self._positive, cutoff, loss)]
+
+    def predict_proba(self, new: Any) -> np.ndarray:
+        """Probabilities, with a row for each new row and a column for each of `classes_`."""
+        return self._prediction(self._matrix(new)).proba
+
+    def probabilities(self, new: Any = None, **columns: Any) -> pd.DataFrame:
+        """`predict_proba` as a labelled table, for a table or for `column=[...]` values."""
+        proba = self.predict_proba(columns or new)
+        index = new.index if isinstance(new, pd.DataFrame | pd.Series) else None
+        if columns:
+            index = self.encoder_.match(columns).pipe(lambda t: t.set_index(list(t))).index
+        if index is not None and len(index) != len(proba):
+            index = None
+        return pd.DataFrame(proba, index=index, columns=self.classes_)

@@ -1,0 +1,136 @@
+"""k-nearest neighbours, for classes and for numbers."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..inputs.arguments import whole_number
+from ..inputs.problem import Design
+from ..kernels.least_squares import standardise
+from .base import Classifier, Model, Regressor
+from .decisions import Prediction
+
+
+def knn(
+    formula: Any, data: Any, *, k: int = 5, standardize: bool = True, positive: Any = None
+) -> "KNN":
+    """Classify by a vote of the k nearest training rows: p(x) = their share in each class.
+
+    Rows tied at the k-th distance share the votes that are left. A tied vote goes to the class
+    with the nearest member.
+
+    Parameters
+    ----------
+    formula, data
+        A formula and a table, or the predictors X and the response y.
+    k : int
+        The number of neighbours.
+    standardize : bool
+        Whether to measure Euclidean distance in standard deviations of the training rows.
+    positive : optional
+        The class, of two, that a cutoff refers to.
+
+    Examples
+    --------
+    >>> import lecturelib as ll
+    >>> ll.knn([1, 2, 3, 10], ["a", "a", "b", "b"], k=3).predict_proba([0]).round(2)
+    array([[0.67, 0.33]])
+    """
+    return KNN(k, standardize=standardize, positive=positive)._fitted(formula, data)
+
+
+def knn_regression(
+    formula: Any, data: Any, *, k: int = 5, standardize: bool = True
+) -> "KNNRegression":
+    """Predict the mean response of the k nearest training rows; see `knn`.
+
+    Examples
+    --------
+    >>> import lecturelib as ll
+    >>> ll.knn_regression([1, 2, 3, 10], [5, 7, 0, 0], k=2).predict([0])
+    array([6.])
+    """
+    return KNNRegression(k, standardize=standardize)._fitted(formula, data)
+
+
+class _Nearest(Model):
+    k: int
+    standardize: bool
+
+    def _learn(self, design: Design) -> None:
+        """A lazy learner: all that fitting does is to store the rows."""
+        from ..kernels.votes import Neighbours
+
+        _check_k(self.k, len(design.X))
+        if not design.X.shape[1]:
+            raise ValueError("The formula has no predictors, so no row is nearer than another.")
+        X, y = design.X, design.y
+        # Every level gets a column, or the baseline would be nearer to the rest than they are
+        # to each other.
+        self._groups = [j for j in design.encoder.dummies().values() if len(j) > 1]
+        X = self._with_baselines(X)
+        Z, _, scale = standardise(X)
+        self._origin = X[0]
+        self._weights = Z.any(axis=0) / (scale if self.standardize else 1.0)
+        values = y.values[:, None] if y.classes is None else np.eye(len(y.classes))[y.values]
+        self._neighbours = Neighbours((X - self._origin) * self._weights, values)
+
+    def _with_baselines(self, X: np.ndarray) -> np.ndarray:
+        return np.column_stack([X, *(1 - X[:, group].sum(axis=1) for group in self._groups)])
+
+    def _averages(self, X: np.ndarray, ks: list[int]) -> Iterator[Prediction]:
+        distinct, places = np.unique(np.array(ks, dtype=np.int64), return_inverse=True)
+        queries = (self._with_baselines(X) - self._origin) * self._weights
+        means, top = self._neighbours.average(queries, distinct)
+        for i in places:
+            numeric = self.design_.y.classes is None
+            yield Prediction(means[:, i, 0]) if numeric else Prediction(top[:, i], means[:, i])
+
+    def _prediction(self, X: np.ndarray) -> Prediction:
+        return next(self._averages(X, [self.k]))
+
+    def _over_grid(
+        self, design: Design, X: np.ndarray, name: str, grid: list[Any]
+    ) -> Iterator[Prediction]:
+        """One search, for the largest k, serves them all."""
+        if name != "k":
+            return super()._over_grid(design, X, name, grid)
+        ks = [_check_k(k, len(design.X)) for k in grid]
+        return type(self)(**self.get_params() | {"k": 1})._fit_design(design)._averages(X, ks)
+
+    def _details(self) -> tuple[list[str], pd.DataFrame | None]:
+        units = "standard deviations" if self.standardize else "the data's units"
+        return [f"k = {self.k}, with distances in {units}."], None
+
+
+def _check_k(k: Any, n: int) -> int:
+    if whole_number("k", k) > n:
+        raise ValueError(f"k={k} is more than the {n:,} rows to learn from. Use a smaller k.")
+    return int(k)
+
+
+class KNN(_Nearest, Classifier):
+    """The nearest-neighbour classifier as a scikit-learn estimator; see `knn`."""
+
+    _title = "Nearest-neighbour classifier"
+
+    def __init__(
+        self,
+        k: int = 5,
+        *,
+        standardize: bool = True,
+        positive: Any = None,
+        formula: str | None = None,
+    ) -> None:
+        self.k, self.standardize, self.positive, self.formula = k, standardize, positive, formula
+
+
+class KNNRegression(_Nearest, Regressor):
+    """Nearest-neighbour regression as a scikit-learn estimator; see `knn_regression`."""
+
+    _title = "Nearest-neighbour regression"
+
+    def __init__(self, k: int = 5, *, standardize: bool = True, formula: str | None = None) -> None:
+        self.k, self.standardize, self.formula = k, standardize, formula

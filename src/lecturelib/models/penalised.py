@@ -1,0 +1,151 @@
+"""The lasso, ridge or elastic net at one penalty: what `select` returns from their searches."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..display import Table
+from ..inputs.arguments import number
+from ..inputs.problem import Design
+from ..inputs.response import Response
+from ..kernels.standardised import Standardised
+from .base import Classifier, Regressor
+from .decisions import Prediction
+from .logistic import class_probabilities
+
+
+def method_name(l1_ratio: float) -> str:
+    """What the penalty is called."""
+    return "Lasso" if l1_ratio == 1 else "Ridge" if l1_ratio == 0 else "Elastic net"
+
+
+def response_rows(y: Response) -> np.ndarray:
+    """The response as the path kernels take it."""
+    return y.values[None] if y.classes is None else y.indicators()
+
+
+def zeroing_penalty(rows: Standardised, Y: np.ndarray) -> float:
+    """max |z'(y - mean)| / n: the least l1 penalty at which every slope is zero."""
+    return float(np.abs(rows.correlate(Y - Y.mean(axis=1, keepdims=True))).max(initial=0))
+
+
+class _Penalised:
+    """`coefs_` has a row for the response, or one for each of three or more classes."""
+
+    lam: float
+    l1_ratio: float
+    design_: Design
+    coefs_: np.ndarray
+    _known: np.ndarray | None = None  # coefficients that a search has already computed
+
+    @property
+    def _title(self) -> str:
+        kind = " logistic" if isinstance(self, Classifier) else ""
+        return f"{method_name(self.l1_ratio)}{kind} regression"
+
+    def _learn(self, design: Design) -> None:
+        from ..kernels.paths import fit_path
+
+        lam, l1_ratio = number("lam", self.lam, low=0), number("l1_ratio", self.l1_ratio, 0, 1)
+        logistic = design.y.classes is not None
+        check_problem(design, np.array([lam]))
+        if self._known is not None:
+            self.coefs_, self._known = self._known, None
+            return
+        rows, Y = Standardised(design.X), response_rows(design.y)
+        # Easing the penalty down in stages is quicker and steadier than one jump.
+        stages = zeroing_penalty(rows, Y) / max(l1_ratio, 1e-3) * 0.5 ** np.arange(1, 20)
+        lams = np.append(stages[stages > lam] if l1_ratio else [], lam)
+        self.coefs_ = fit_path(rows, Y, lams, l1_ratio, logistic).dense(rows.p)[-1]
+
+    @property
+    def coefs(self) -> Any:
+        """The coefficients in the data's units, the intercept first; a column for each class."""
+        names = ["Intercept", *self.design_.encoder.names]
+        if len(self.coefs_) == 1:
+            return pd.Series(self.coefs_[0], index=names, name="estimate")
+        return pd.DataFrame(self.coefs_.T, index=names, columns=self.design_.y.classes)
+
+    @property
+    def variables(self) -> list[str]:
+        """The predictors whose coefficients are not zero."""
+        return [self.design_.encoder.names[j] for j in np.flatnonzero(self.coefs_[:, 1:].any(0))]
+
+    def summary(self) -> pd.DataFrame:
+        """Each coefficient in the data's units, and per standard deviation of its predictor."""
+        per_sd = pd.DataFrame(self.coefs).mul(np.append(np.nan, self.design_.X.std(axis=0)), axis=0)
+        if len(self.coefs_) == 1:
+            table = pd.DataFrame({"estimate": self.coefs, "per_sd": per_sd["estimate"]})
+        else:
+            table = pd.DataFrame({"estimate": self.coefs.unstack(), "per_sd": per_sd.unstack()})
+        note = "A penalty biases the estimates on purpose, so the usual tests do not apply."
+        return Table.noted(table, note)
+
+    def _eta(self, X: np.ndarray) -> np.ndarray:
+        return self.coefs_[:, :1] + self.coefs_[:, 1:] @ X.T
+
+    def _details(self) -> tuple[list[str], pd.DataFrame | None]:
+        count = len(self.variables)
+        line = f"lam {self.lam:.4g}; {count:,} non-zero slope{'s' * (count != 1)}."
+        return [line], pd.DataFrame(self.coefs).loc[["Intercept", *self.variables]]
+
+
+def check_problem(design: Design, lams: np.ndarray) -> None:
+    """Refuse a design with nothing to penalise, or one that a zero penalty leaves unsolvable."""
+    n, p = design.X.shape
+    if not p:
+        raise ValueError("The formula has no predictors, so there is nothing to penalise.")
+    if lams.min() == 0 and p >= n:
+        raise ValueError(
+            "With lam=0 and more columns than rows the fit is not unique. Use lam > 0."
+        )
+    if lams.min() == 0 and design.y.classes is not None:
+        raise ValueError("lam=0 is plain logistic regression. Use ll.logistic, or lam > 0.")
+
+
+class PenalisedLinear(_Penalised, Regressor):
+    """Minimise RSS / (2n) + lam (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2).
+
+    The penalty applies to standardised predictors and leaves out the intercept.
+
+    Examples
+    --------
+    >>> import lecturelib as ll
+    >>> ll.PenalisedLinear(lam=100).fit("Balance ~ .", ll.load("credit")).variables
+    ['Limit', 'Rating', 'Student[T.Yes]']
+    """
+
+    def __init__(
+        self, lam: float = 0.01, *, l1_ratio: float = 1.0, formula: str | None = None
+    ) -> None:
+        self.lam, self.l1_ratio, self.formula = lam, l1_ratio, formula
+
+    def _prediction(self, X: np.ndarray) -> Prediction:
+        return Prediction(self._eta(X)[0])
+
+
+class PenalisedLogistic(_Penalised, Classifier):
+    """Minimise -loglik / n + lam (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2).
+
+    With more than two classes, every class has its own coefficients: there is no baseline.
+
+    Examples
+    --------
+    >>> import lecturelib as ll
+    >>> ll.PenalisedLogistic(lam=0.01).fit("default ~ .", ll.load("default")).variables
+    ['balance']
+    """
+
+    def __init__(
+        self,
+        lam: float = 0.01,
+        *,
+        l1_ratio: float = 1.0,
+        positive: Any = None,
+        formula: str | None = None,
+    ) -> None:
+        self.lam, self.l1_ratio, self.positive, self.formula = lam, l1_ratio, positive, formula
+
+    def _prediction(self, X: np.ndarray) -> Prediction:
+        return class_probabilities(self._eta(X), self._positive)

@@ -1,0 +1,53 @@
+"""The lecture's example of a statistic with no simple standard error."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..inputs.arguments import listing
+from ..inputs.columns import check_finite, numbers
+from ..inputs.tables import as_table
+
+
+def allocation(returns: Any) -> Any:
+    """The share alpha of asset X that minimises Var(alpha X + (1 - alpha) Y).
+
+    alpha = (var Y - cov(X, Y)) / (var X + var Y - 2 cov(X, Y)) = cov(Y, Y - X) / var(Y - X).
+
+    Parameters
+    ----------
+    returns
+        A table with columns X and Y, or with just two columns; or a vectorised resample of one.
+
+    Examples
+    --------
+    >>> import lecturelib as ll
+    >>> round(ll.allocation(ll.load("portfolio")), 5)
+    0.57583
+    """
+    x, y = _two_assets(returns)
+    gap = y - x
+    gap -= gap.mean(axis=-1, keepdims=True)
+    spread = np.einsum("...i,...i", gap, gap)
+    if x.ndim > 1:
+        return np.einsum("...i,...i", gap, y) / np.where(spread > 0, spread, np.nan)
+    if not np.isfinite(spread):
+        check_finite(np.column_stack([x, y]), ["X", "Y"])
+    if spread <= 1e-28 * (y @ y):
+        raise ValueError("X - Y is constant, so every allocation has the same risk.")
+    return float(gap @ (y - y.mean()) / spread)
+
+
+def _two_assets(returns: Any) -> list[np.ndarray]:
+    if not isinstance(returns, Mapping):
+        returns = as_table(returns, "returns")
+    names = ["X", "Y"] if "X" in returns and "Y" in returns else list(returns)
+    if len(names) != 2:
+        raise ValueError(f"allocation needs columns X and Y, or just two, not {listing(names)}.")
+    columns = [returns[name] for name in names]
+    return [
+        numbers(c) if isinstance(c, pd.Series) and c.dtype != float else np.asarray(c, dtype=float)
+        for c in columns
+    ]

@@ -1,0 +1,18 @@
+"""Compile every Numba kernel now, so that no later call has to pause for it."""
+
+import numpy as np
+
+from .kernels import branch_and_bound, enumeration
+from .kernels.active_set import Quadratic
+from .kernels.smoothing import smooth
+from .kernels.votes import Neighbours
+
+
+def compile_kernels() -> None:
+    """Run each kernel on a tiny problem."""
+    G, v, terms = np.eye(3), np.arange(1.0, 4.0), np.arange(3)
+    Quadratic(G).minimise(v, 1.0, 0.0, np.zeros(3))
+    smooth(v, v, np.ones(3), 1.0)
+    Neighbours(G, G).average(G, np.ones(1, dtype=np.int64))
+    for search in (branch_and_bound.search, enumeration.search):
+        list(search(G, v, 20.0, terms, np.full(4, np.inf), np.zeros((4, 3), dtype=bool)))
