@@ -1,0 +1,90 @@
+"""A classifier's predictions for some rows, beside their true classes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..inputs.arguments import choice, listing
+from ..inputs.columns import labels
+from ..inputs.problem import Problem
+from ..inputs.tables import as_table, as_vector, require_columns
+from ..models.decisions import Prediction
+
+
+def classify(model: Any, new: Any) -> Prediction:
+    """The positions of the predicted classes, and the probabilities if the model has them."""
+    if not hasattr(model, "classes_"):
+        raise ValueError(
+            f"The first argument must be a fitted classifier, such as ll.logistic(...) returns, "
+            f"not a {type(model).__name__}. After a search, call .select first."
+        )
+    if hasattr(model, "_prediction"):
+        return model._prediction(model._matrix(new))
+    if hasattr(model, "feature_names_in_") and isinstance(new, pd.DataFrame):
+        require_columns(model.feature_names_in_, new, "The model")
+        new = new[model.feature_names_in_]
+    elif not hasattr(model, "encoder_"):
+        new = np.asarray(new)
+    proba = model.predict_proba(new) if hasattr(model, "predict_proba") else None
+    return Prediction(pd.Index(model.classes_).get_indexer(model.predict(new)), proba)
+
+
+def positive_position(model: Any, positive: Any) -> int:
+    """Where the positive class stands in `classes_`."""
+    classes = np.asarray(model.classes_).tolist()
+    if positive is None:
+        return getattr(model, "_positive", 1)
+    return classes.index(choice("positive", positive, classes))
+
+
+def true_classes(model: Any, data: Any, y: Any) -> pd.Series:
+    """The response: `y`, the column that it names, or else the one that the model was fitted to."""
+    table = as_table(data, "data")
+    if y is not None and not isinstance(y, str):
+        return as_vector(y, "y", table, by_label=isinstance(data, pd.DataFrame | pd.Series))
+    formula = getattr(getattr(model, "encoder_", None), "formula", None)
+    if y is None and formula is not None:
+        return Problem.read(formula, table).response
+    if y is None:
+        y = model.design_.y.name if hasattr(model, "design_") else "y"
+        if y not in table.columns:
+            raise ValueError(
+                "Give the true classes too: as y, their values or their column's name."
+            )
+    require_columns([y], table, "y")
+    return table[y]
+
+
+class Scored(NamedTuple):
+    """`truth` holds positions in `classes`."""
+
+    truth: np.ndarray
+    prediction: Prediction
+    classes: np.ndarray
+    positive: int
+
+    @classmethod
+    def of(cls, model: Any, data: Any, y: Any, positive: Any = None) -> "Scored":
+        """Apply the model to `data`."""
+        named = isinstance(y, str) and isinstance(data, pd.DataFrame) and y in data.columns
+        prediction = classify(model, data.drop(columns=y) if named else data)
+        classes, (codes, found) = np.asarray(model.classes_), labels(true_classes(model, data, y))
+        position = {label: k for k, label in enumerate(classes.tolist())}
+        if unknown := [label for label in found if label not in position]:
+            raise ValueError(
+                f"The true classes include {listing(unknown)}, but the model knows only "
+                f"{listing(classes)}. Spell the labels as they were when it was fitted."
+            )
+        truth = np.array([position[label] for label in found])[codes]
+        return cls(truth, prediction, classes, positive_position(model, positive))
+
+    def binary(self, what: str) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each row is positive, and its predicted probability of being so."""
+        if len(self.classes) != 2:
+            raise ValueError(
+                f"{what} is for two classes, not {len(self.classes)}. Fit one class against the rest."
+            )
+        if self.prediction.proba is None:
+            raise ValueError(f"{what} needs probabilities, and this model has no predict_proba.")
+        return self.truth == self.positive, self.prediction.proba[:, self.positive]

@@ -1,0 +1,95 @@
+"""Plots of a fitted curve: the whole model over one predictor, or one additive term."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..inputs.arguments import choice, listing
+from ..models.inference import confidence
+from .canvas import axes, text
+from .style import BLUE, GREY, INK, RED
+
+
+def plot_fit(model: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw the training rows and the fitted curve of a model with one numeric predictor.
+
+    Also `model.plot()`. For two classes the curve is the positive class's probability.
+    """
+    design = model.design_
+    names, y = design.encoder.needed, design.y
+    many_classes = y.classes is not None and len(y.classes) > 2
+    if len(names) != 1 or names[0] in design.encoder.levels or many_classes:
+        raise ValueError(
+            f"plot draws a number or a probability against one numeric predictor; this model has "
+            f"{listing(names) or 'none'}. Try model.plot_term(name) or ll.plot_boundary(model, data)."
+        )
+    x = design.table[names[0]].to_numpy(dtype=float)
+    grid = np.linspace(x.min(), x.max(), 400)
+    prediction = model._prediction(design.encoder.encode(pd.DataFrame({names[0]: grid})))
+
+    ax = axes(ax)
+    if y.classes is None:
+        ax.scatter(x, y.values, s=14, color=GREY, alpha=0.5, linewidths=0)
+        ax.plot(grid, prediction.values, color=RED)
+    else:
+        ax.scatter(x, y.indicators()[0], color=GREY, marker="|", alpha=0.3)
+        ax.plot(grid, prediction.proba[:, y.positive], color=BLUE)
+    ax.set(xlabel=text(names[0]), ylabel=text(y.describe()))
+    return ax
+
+
+def plot_term(model: Any, term: str, *, level: float = 0.95, ax: Axes | None = None) -> Axes:
+    """Draw one predictor's effect in an additive model, with a pointwise confidence band.
+
+    Also `model.plot_term(term)`. The effect sums all terms built from that column, and is
+    centred on its mean over the training rows.
+    """
+    design, encoder = model.design_, model.encoder_
+    if model.coefs_.ndim > 1:
+        raise ValueError("plot_term is for a numeric response or two classes.")
+    uses = {t: _inputs_of(t, encoder.needed) for t in dict.fromkeys(encoder.terms)}
+    choice("term", term, [*encoder.needed, *uses])
+    name = term if term in encoder.needed else uses[term][0]
+    if shared := [t for t, inputs in uses.items() if name in inputs and len(inputs) > 1]:
+        raise ValueError(
+            f"{name!r} has no effect of its own to draw: it is part of {listing(shared)}."
+        )
+    columns = [j for j, t in enumerate(encoder.terms) if name in uses[t]]
+
+    x = design.table[name]
+    discrete = encoder.terms[columns[0]] in encoder.dummies() or x.nunique() <= 2
+    if discrete:
+        grid = encoder.levels.get(name) or sorted(x.unique())
+    else:
+        grid = np.linspace(x.min(), x.max(), 200)
+    rows = design.table.iloc[np.zeros(len(grid), dtype=int)].assign(**{name: grid})
+    basis = encoder.encode(rows)[:, columns] - design.X[:, columns].mean(axis=0)
+    places = np.add(columns, 1)
+    effect = basis @ model.coefs_[places]
+    se = np.sqrt(((basis @ model.covariance_[np.ix_(places, places)]) * basis).sum(axis=1))
+    margin = model._reference()[1].ppf((1 + confidence(level)) / 2) * se
+
+    ax = axes(ax)
+    ax.axhline(0, color=GREY, lw=0.8)
+    if discrete:
+        ax.errorbar([text(value) for value in grid], effect, margin, fmt="o", color=BLUE, capsize=4)
+        ax.margins(x=0.4)
+    else:
+        ax.fill_between(grid, effect - margin, effect + margin, color=BLUE, alpha=0.2, lw=0)
+        ax.plot(grid, effect, color=BLUE)
+        rug = np.quantile(x.to_numpy(dtype=float), np.linspace(0, 1, 201), method="nearest")
+        ax.plot(
+            rug, np.zeros(201), "|", color=INK, alpha=0.3, ms=9, transform=ax.get_xaxis_transform()
+        )
+    scale = design.y.name if design.y.classes is None else "log-odds"
+    ax.set(xlabel=text(name), ylabel=f"Effect on {text(scale)}")
+    return ax
+
+
+def _inputs_of(term: str, inputs: list[str]) -> list[str]:
+    if term in inputs:
+        return [term]
+    return [name for name in inputs if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.(=])", term)]

@@ -1,0 +1,73 @@
+"""Two views of how the classes divide along one predictor."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..inputs.arguments import listing, whole_number
+from ..inputs.problem import Problem
+from .canvas import axes, look, text
+
+_HATCHES = ["", "///", "...", "xx", "\\\\\\", "oo"]
+
+
+def plot_stacked_histogram(
+    formula: Any, data: Any, *, bins: Any = 30, ax: Axes | None = None
+) -> Axes:
+    """Draw a histogram of one predictor, with each bar divided by class.
+
+    Examples
+    --------
+    >>> import lecturelib as ll
+    >>> ll.plot_stacked_histogram("default ~ balance", ll.load("default")).get_xlabel()
+    'balance'
+    """
+    return _stack(formula, data, bins, ax, shares=False)
+
+
+def plot_conditional_density(
+    formula: Any, data: Any, *, bins: Any = 20, ax: Axes | None = None
+) -> Axes:
+    """Draw each class's share of the rows in each bin: an estimate of P(class | x).
+
+    Examples
+    --------
+    >>> import lecturelib as ll
+    >>> ll.plot_conditional_density("default ~ balance", ll.load("default")).get_ylabel()
+    'Share of the bin'
+    """
+    return _stack(formula, data, bins, ax, shares=True)
+
+
+def _stack(formula: Any, data: Any, bins: Any, ax: Axes | None, shares: bool) -> Axes:
+    design = Problem.read(formula, data).design(classes=True)
+    names, y = design.encoder.names, design.y
+    if len(names) != 1 or design.encoder.levels:
+        raise ValueError(f"This plot takes one numeric predictor, not {listing(names) or 'none'}.")
+    assert y.classes is not None
+    x = design.X[:, 0]
+    edges = np.histogram_bin_edges(x, bins if np.ndim(bins) else whole_number("bins", bins))
+    counts = np.array([np.histogram(x[y.values == k], edges)[0] for k in range(len(y.classes))])
+    heights = counts / np.maximum(counts.sum(axis=0), 1) if shares else counts
+
+    ax, bottom = axes(ax), np.zeros(len(edges) - 1)
+    # The positive class sits on the axis, where its height can be read.
+    for k in reversed(range(len(y.classes))):
+        ax.bar(
+            edges[:-1],
+            heights[k],
+            np.diff(edges),
+            bottom,
+            align="edge",
+            color=look(k)["color"],
+            hatch=_HATCHES[k % len(_HATCHES)],
+            edgecolor="white",
+            linewidth=0.4,
+            label=text(y.classes[k]),
+        )
+        bottom = bottom + heights[k]
+    ax.set(xlabel=text(names[0]), ylabel="Share of the bin" if shares else "Rows")
+    where = "upper left" if shares else "best"
+    ax.legend(title=text(y.name), reverse=True, loc=where, frameon=shares, framealpha=1)
+    return ax

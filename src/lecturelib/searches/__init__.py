@@ -1,0 +1,1 @@
+"""Resampling, and the searches that use it to choose among models."""

@@ -1,0 +1,76 @@
+"""How held-out predictions are scored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..inputs.arguments import choice
+from ..inputs.response import Response
+from ..models.decisions import Prediction, cheapest, loss_matrix
+
+_NAMES = {"mse": "mean squared error", "error": "error rate", "deviance": "deviance"}
+
+
+@dataclass(frozen=True)
+class Loss:
+    """One of "mse", "error" and "deviance", a function, or a K x K matrix of costs."""
+
+    rule: str | Callable[..., Any] | np.ndarray
+    name: str
+
+    @classmethod
+    def read(cls, loss: Any, y: Response, default_for_classes: str = "error") -> "Loss":
+        """Check the argument `loss` against the response."""
+        if loss is None:
+            loss = "mse" if y.classes is None else default_for_classes
+        if callable(loss):
+            name = getattr(loss, "__name__", "loss")
+            return cls(loss, "loss" if name == "<lambda>" else name.replace("_", " "))
+        if isinstance(loss, str):
+            choice("loss", loss, _NAMES)
+        if y.classes is None and not (isinstance(loss, str) and loss == "mse"):
+            raise ValueError(
+                f"loss={loss!r} is for classes, but {y.name!r} is modelled as a number. "
+                "Use 'mse', or a function of the true and predicted values."
+            )
+        if isinstance(loss, str):
+            return cls(loss, _NAMES[loss])
+        assert y.classes is not None
+        return cls(loss_matrix(loss, y.classes), "mean loss")
+
+    @property
+    def needs_probabilities(self) -> bool:
+        """Whether a classifier's labels are not enough."""
+        return not callable(self.rule) and self.name != _NAMES["error"]
+
+    def mean(self, y: Response, prediction: Prediction) -> np.ndarray:
+        """The mean loss over the rows; the prediction may have a first axis of candidates."""
+        values = prediction.values
+        if callable(self.rule):
+            guesses = values if y.classes is None else y.classes[values]
+            means = [np.mean(self.rule(y.labels, row)) for row in np.atleast_2d(guesses)]
+            if not np.isfinite(means).all():
+                raise ValueError("The loss function gave NaN or infinity. Mend it, or use another.")
+            return np.reshape(means, values.shape[:-1])
+        return self.each(y, prediction).mean(axis=-1)
+
+    def each(self, y: Response, prediction: Prediction) -> np.ndarray:
+        """The loss on each row."""
+        values, proba = prediction
+        if callable(self.rule):
+            rows = np.arange(len(values))[:, None]
+            return np.array([self.mean(y.take(i), Prediction(values[i])) for i in rows])
+        if y.classes is None:
+            misses = values - y.values
+            return np.square(misses, out=misses)
+        if isinstance(self.rule, np.ndarray):
+            return self.rule[y.values, cheapest(proba, self.rule)]
+        if self.rule == "error":
+            return values != y.values
+        if self.rule == "mse":  # the Brier score; for two classes, (y - p)^2
+            return ((proba - np.eye(len(y.classes))[y.values]) ** 2).sum(axis=-1) / 2
+        # As in glmnet, clipping keeps one confident mistake from costing infinitely much.
+        own = proba[..., np.arange(len(y.values)), y.values]
+        return -2 * np.log(np.clip(own, 1e-5, 1 - 1e-5))
