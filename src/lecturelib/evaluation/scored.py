@@ -83,7 +83,7 @@ class Scored(NamedTuple):
         """Whether each row is positive, and its predicted probability of being so."""
         if len(self.classes) != 2:
             raise ValueError(
-                f"{what} is for two classes, not {len(self.classes)}. Fit one class against the rest."
+                f"{what} is for two classes, not {len(self.classes)}. Fit one against the rest."
             )
         if self.prediction.proba is None:
             raise ValueError(f"{what} needs probabilities, and this model has no predict_proba.")

@@ -15,15 +15,10 @@ _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boole
 _NUMBER_LIKE = re.compile(r"[\s$€£(+−-]*[\d.,][\d\s.,']*(e[+-]?\d+)?[\s%$€£)]*", re.IGNORECASE)
 
 
-def is_plain_number(dtype: Any) -> bool:
-    """Whether a column of this type is certain to hold real numbers or booleans."""
-    return bool(dtype.kind in "fiub")
-
-
 def holds_numbers(values: pd.Series) -> bool:
     """Whether the column holds numbers or booleans, whatever its storage."""
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        return False
+    if values.dtype.kind in "fiub" or isinstance(values.dtype, pd.CategoricalDtype):
+        return values.dtype.kind != "O"
     kind = types.infer_dtype(values)
     if kind == "complex":
         raise ValueError(f"Complex data not supported: keep the real part of {values.name!r}.")
@@ -32,7 +27,7 @@ def holds_numbers(values: pd.Series) -> bool:
             f"Column {values.name!r} holds dates or times. Turn it into a number first, such as "
             "the days since the first date, or leave it out."
         )
-    return is_plain_number(values.dtype) or kind in _NUMBER_KINDS
+    return kind in _NUMBER_KINDS
 
 
 def refuse_missing(counts: dict[str, int], n: int) -> None:
@@ -60,6 +55,11 @@ def check_finite(X: np.ndarray, names: list[str]) -> np.ndarray:
 
 def numbers(values: pd.Series) -> np.ndarray:
     """The column as finite floats."""
+    return check_finite(floats(values)[:, None], [str(values.name)])[:, 0]
+
+
+def floats(values: pd.Series) -> np.ndarray:
+    """The column as floats, with NaN for missing values."""
     if not holds_numbers(values):
         refuse_missing({str(values.name): int(values.isna().sum())}, len(values))
         distinct = list(values.unique())
@@ -67,8 +67,9 @@ def numbers(values: pd.Series) -> np.ndarray:
         raise ValueError(
             f"Column {values.name!r} must hold numbers, but has {listing(distinct, 3)}."
         )
-    column = values.to_numpy(dtype=float, na_value=np.nan)
-    return check_finite(column[:, None], [str(values.name)])[:, 0]
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind != "O":
+        return np.asarray(values.array, dtype=float)
+    return values.to_numpy(dtype=float, na_value=np.nan)
 
 
 def labels(values: pd.Series) -> tuple[np.ndarray, list[Any]]:
@@ -85,7 +86,7 @@ def labels(values: pd.Series) -> tuple[np.ndarray, list[Any]]:
         ) from None
     levels = found.tolist()
     absent = [i for i, level in enumerate(levels) if str(level).strip() in ("", "inf", "-inf")]
-    refuse_missing({name: int((codes < 0).sum() + np.isin(codes, absent).sum())}, len(values))
+    refuse_missing({name: sum(int((codes == i).sum()) for i in [-1, *absent])}, len(values))
 
     spellings = [" ".join(str(level).casefold().split()) for level in levels]
     repeats = Counter(spellings)
@@ -115,10 +116,10 @@ def refuse_numbers_as_text(name: str, levels: list[Any]) -> None:
         )
 
 
-def predictor_levels(values: pd.Series, declared: bool = False) -> list[Any]:
-    """The levels of a categorical predictor; `declared` says that the user called it one."""
+def predictor_levels(values: pd.Series, declared: bool) -> tuple[np.ndarray, list[Any]]:
+    """`labels` for a categorical predictor; `declared` says that the user called it one."""
     name, n = str(values.name), len(values)
-    _, levels = labels(values)
+    codes, levels = labels(values)
     if not declared and not isinstance(values.dtype, pd.CategoricalDtype):
         refuse_numbers_as_text(name, levels)
     if len(levels) == n > 2 or len(levels) > max(10, n / 2):
@@ -127,7 +128,7 @@ def predictor_levels(values: pd.Series, declared: bool = False) -> list[Any]:
             f"an identifier, which cannot predict new rows. Leave it out: end the formula with "
             f"'- {name}', or use data.drop(columns={name!r})."
         )
-    return levels
+    return codes, levels
 
 
 def level_codes(values: pd.Series, levels: list[Any], stand_in: int) -> np.ndarray:

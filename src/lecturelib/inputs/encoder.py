@@ -13,6 +13,7 @@ from .formula import Formula, Side
 from .tables import as_table, has_names, require_columns
 
 _ROW_BY_ROW = {"I", "C", "Q", "abs", "exp", "log", "log2", "log10", "log1p", "sqrt", "sin", "cos"}
+_REMEMBERING = {"poly", "ns", "bs", "cr", "cc", "center", "scale"}
 
 
 class Encoder:
@@ -43,29 +44,23 @@ class Encoder:
         self.booleans: set[str] = set()
         self.names: list[str] = []
         self.terms: list[str] = []
+        self.only_rows: np.ndarray | None = None  # set if the formula cannot encode others
         self.kept: Any = slice(None)  # which of the columns built from `needed` are wanted
 
-    def select(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The columns that are needed, in order."""
-        return table if table.columns.tolist() == self.needed else table[self.needed]
-
-    def fit(self, used: pd.DataFrame, known: Any) -> np.ndarray:
-        """Learn the coding from the selected columns; `known` names all, for suggestions."""
-        self.booleans = set(used.columns[[dtype.kind == "b" for dtype in used.dtypes]])
-        for name in _not_plain(used):
-            if name not in self.levels and not columns.holds_numbers(used[name]):
-                declared = re.search(rf"(\bC|factor)\(\s*`?{re.escape(name)}", self.formula or "")
-                self.levels[name] = columns.predictor_levels(used[name], bool(declared))
-                self.commonest[name] = int(np.bincount(columns.labels(used[name])[0]).argmax())
+    def fit(self, table: pd.DataFrame) -> np.ndarray:
+        """Learn the coding from the training table, and return its matrix."""
+        values = self._read(table, learn=True)
         if self.spec is None:
             self.names, self.terms = self._plain_names(self.inputs)
-            return self._plain_matrix(used)
+            return self._with_dummies(values)
 
-        X, self.spec = self._formula_matrix(used, list(known))
+        X, self.spec = self._through_formula(values, table.columns)
         built = [(name, str(s.term)) for s in self.spec.structure for name in s.columns]
         self.kept = slice(int(self.intercept), None)
         self.names = [name for name, _ in built[self.kept]]
         self.terms = [term for _, term in built[self.kept]]
+        if self._calls_beyond(_ROW_BY_ROW | _REMEMBERING) and not self._row_by_row(values, X):
+            self.only_rows = values
         return X[:, self.kept]
 
     def transform(self, new: Any) -> np.ndarray:
@@ -74,12 +69,18 @@ class Encoder:
 
     def encode(self, table: pd.DataFrame) -> np.ndarray:
         """The matrix for a table that is known to have the needed columns."""
-        used = self.select(table)
-        X = self._plain_matrix(used) if self.spec is None else self._formula_matrix(used, [])[0]
+        values = self._read(table)
+        if self.only_rows is not None and not np.array_equal(values, self.only_rows):
+            raise ValueError(
+                f"A term of {self.formula!r} depends on all the rows at once, as x - x.mean() "
+                "does, so it would mean something else on new rows. Use center(x) or scale(x), "
+                "which remember the training rows, or compute the column beforehand."
+            )
+        X = self._with_dummies(values) if self.spec is None else self._through_formula(values)[0]
         return X[:, self.kept]
 
     def match(self, new: Any) -> pd.DataFrame:
-        """The columns of `new` that the model needs: by name if both have names."""
+        """`new` as a table with the needed columns: by name if both have names."""
         table = as_table(new, "new")
         if isinstance(new, pd.Series) and self.needed and set(self.needed) <= set(new.index):
             table = new.to_frame().T.infer_objects()  # one row, as from data.iloc[0]
@@ -93,13 +94,13 @@ class Encoder:
         elif self.inputs:
             if table.shape[1] != len(self.inputs):
                 raise ValueError(
-                    f"X has {table.shape[1]} features, but the model is expecting "
-                    f"{len(self.inputs)} features as input. Reshape your data to have a row for "
-                    "each case and a column for each predictor; one case is [[a, b, ...]]."
+                    f"The model cannot use these rows: X has {table.shape[1]} features, but it is "
+                    f"expecting {len(self.inputs)} features as input. Reshape your data to have a "
+                    "row for each case and a column for each predictor; one case is [[a, b, ...]]."
                 )
             table = table.set_axis(self.inputs, axis=1)
         require_columns(self.needed, table, "The model")
-        return self.select(table)
+        return table
 
     def subset(self, chosen: list[int]) -> "Encoder":
         """The encoder for some of the matrix's columns, which needs only their inputs."""
@@ -129,7 +130,8 @@ class Encoder:
     @property
     def has_knots(self) -> bool:
         """Whether even the model that the columns span may depend on which rows were seen."""
-        return self._calls_beyond(_ROW_BY_ROW | {"poly"})
+        additive = self.intercept and not any(":" in term for term in self.terms)
+        return self._calls_beyond(_ROW_BY_ROW | {"poly"}) if additive else self.learns
 
     def _calls_beyond(self, functions: set[str]) -> bool:
         if self.spec is None:
@@ -147,44 +149,65 @@ class Encoder:
         ]
         return [column for column, _ in pairs], [name for _, name in pairs]
 
-    def _codes(self, values: pd.Series) -> np.ndarray:
-        name = str(values.name)
-        return columns.level_codes(values, self.levels[name], self.commonest.get(name, 0))
+    def _read(self, table: pd.DataFrame, learn: bool = False) -> np.ndarray:
+        """A column for each needed input: its numbers, or the positions of its levels."""
+        values = np.empty((len(table), len(self.needed)), order="F")
+        singly: Any = range(len(self.needed))
+        if len(self.needed) > 10:  # taking columns one by one from pandas is slow
+            used = table if table.columns.tolist() == self.needed else table[self.needed]
+            dtypes = used.dtypes.to_numpy()
+            easy = {d for d in set(dtypes) if isinstance(d, np.dtype) and d.kind in "fiu"}
+            if not self.levels and len(easy) == len(set(dtypes)):
+                return columns.check_finite(used.to_numpy(dtype=float), self.needed)
+            plain = np.array([d in easy for d in dtypes]) & ~used.columns.isin(list(self.levels))
+            values[:, plain] = used.iloc[:, plain].to_numpy(dtype=float)
+            singly = np.flatnonzero(~plain)
+        for j in singly:
+            values[:, j] = self._read_column(table[self.needed[j]], learn)
+        return columns.check_finite(values, self.needed)
 
-    def _plain_matrix(self, used: pd.DataFrame) -> np.ndarray:
-        special = set(_not_plain(used)) | set(self.levels)
-        if not special:
-            return columns.check_finite(used.to_numpy(dtype=float), self.needed)
-        blocks: list[np.ndarray] = []
-        for name, values in used.items():
+    def _read_column(self, column: pd.Series, learn: bool) -> np.ndarray:
+        name = str(column.name)
+        if name in self.levels:
+            return columns.level_codes(column, self.levels[name], self.commonest.get(name, 0))
+        if learn and not columns.holds_numbers(column):
+            codes, self.levels[name] = columns.predictor_levels(column, name in self._declared())
+            self.commonest[name] = int(np.bincount(codes).argmax())
+            return codes
+        if learn and column.dtype.kind == "b":
+            self.booleans.add(name)
+        return columns.floats(column)
+
+    def _declared(self) -> list[str]:
+        """The columns that the formula calls categorical, with C() or factor()."""
+        found = re.findall(r"(?:\bC|factor)\(\s*`?([^`,)]+)", self.formula or "")
+        return [name.strip() for name in found]
+
+    def _with_dummies(self, values: np.ndarray) -> np.ndarray:
+        if not self.levels:
+            return values
+        blocks, start = [], 0
+        for j, name in enumerate(self.needed):
             if name in self.levels:
                 # A single level gives one column of zeros, and so acts as any constant does.
                 others = np.arange(1, max(len(self.levels[name]), 2))
-                blocks.extend(self._codes(values) == others[:, None])
-            else:
-                blocks.append(columns.numbers(values))
-        return np.array(blocks, dtype=float).reshape(-1, len(used)).T
+                blocks += [values[:, start:j], values[:, j, None] == others]
+                start = j + 1
+        return np.hstack([*blocks, values[:, start:]])
 
-    def _formula_matrix(self, used: pd.DataFrame, known: list[str]) -> tuple[np.ndarray, Any]:
+    def _through_formula(self, values: np.ndarray, known: Any = ()) -> tuple[np.ndarray, Any]:
         from .transforms import evaluate
 
         assert self.formula is not None
-        clean = {
-            name: pd.Categorical.from_codes(self._codes(values), self.levels[name])
-            if name in self.levels
-            else columns.numbers(values)
-            for name, values in used.items()
-        }
-        # C(x) names its columns after x's values, which should read 4 and not 4.0.
-        for name in re.findall(r"(?:\bC|factor)\(\s*`?([^`,)]+)", self.formula):
-            if name in clean and name not in self.levels and not (clean[name] % 1).any():
-                clean[name] = clean[name].astype(np.int64)
-        table = pd.DataFrame(clean, index=pd.RangeIndex(len(used)))
+        clean: dict[str, Any] = dict(zip(self.needed, values.T, strict=True))
+        for name, levels in self.levels.items():
+            clean[name] = pd.Categorical.from_codes(clean[name].astype(int), levels)
+        table = pd.DataFrame(clean, index=pd.RangeIndex(len(values)))
         return evaluate(self.spec, table, self.formula, known)
 
-
-def _not_plain(table: pd.DataFrame) -> list[str]:
-    """The columns that are not NumPy numbers, and so need a closer look."""
-    dtypes = table.dtypes.to_numpy()
-    odd = {d for d in set(dtypes) if not (isinstance(d, np.dtype) and columns.is_plain_number(d))}
-    return [name for name, d in zip(table.columns, dtypes, strict=True) if d in odd] if odd else []
+    def _row_by_row(self, values: np.ndarray, X: np.ndarray) -> bool:
+        """Whether a few rows on their own are encoded as they were among the rest."""
+        try:
+            return np.allclose(self._through_formula(values[:2])[0], X[:2], rtol=1e-9, atol=0)
+        except ValueError:
+            return False

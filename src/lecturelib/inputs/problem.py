@@ -22,7 +22,7 @@ class Design:
     X: np.ndarray
     y: Response
     encoder: Encoder
-    table: pd.DataFrame  # the columns that X was built from, for plots
+    table: pd.DataFrame  # what X was built from, for plots and for folds that learn their own knots
 
     def subset(self, chosen: list[int]) -> "Design":
         """The design with only some of its columns."""
@@ -130,8 +130,7 @@ class Problem:
                 "A column is named 'Intercept', but models add their own. Drop or rename it."
             )
         encoder = Encoder(self.predictors, self.formula, self.named)
-        used = encoder.select(self.table)
-        return Design(encoder.fit(used, self.table.columns), y, encoder, used)
+        return Design(encoder.fit(self.table), y, encoder, self.table)
 
     def arguments(self) -> tuple[Any, Any]:
         """The problem in the form that it was given: (formula, data) or (X, y)."""
@@ -142,16 +141,17 @@ class Problem:
         return self.table.to_numpy(), self.response.to_numpy()
 
     def split(
-        self, design: Design, train: np.ndarray, test: np.ndarray
+        self, design: Design, train: np.ndarray, test: np.ndarray, span_only: bool = False
     ) -> tuple[Design, np.ndarray]:
         """A fold's training design and held-out matrix, with the same columns as `design`.
 
-        Knots and other learnt transformations come from the training rows alone.
+        Knots and other learnt transformations come from the training rows alone. `span_only`
+        says that the model depends only on what the columns span, which poly() never changes.
         """
         part = replace(design, X=design.X[train], y=design.y.take(train))
-        if design.encoder.learns:
+        if design.encoder.has_knots if span_only else design.encoder.learns:
             encoder = Encoder(self.predictors, self.formula, self.named, design.encoder.levels)
-            X = encoder.fit(design.table.take(train), [])
+            X = encoder.fit(design.table.take(train))
             if encoder.names == design.encoder.names:  # unless a thin fold lost a knot
                 return replace(part, X=X, encoder=encoder), encoder.encode(design.table.take(test))
         return part, design.X[test]
@@ -164,7 +164,7 @@ class Problem:
 def _computed_response(left: Side, formula: Formula, table: pd.DataFrame) -> pd.Series:
     """A response such as log(y) or I(y > 0)."""
     encoder = Encoder(left, formula, named=True)
-    values = encoder.fit(encoder.select(table), table.columns)
+    values = encoder.fit(table)
     if len(left.terms) == 1 and len(left.columns) == 1 and encoder.terms[0].startswith("C("):
         return table[left.columns[0]].astype("category")
     if values.shape[1] != 1:

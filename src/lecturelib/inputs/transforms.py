@@ -8,12 +8,12 @@ import formulaic
 import numpy as np
 import pandas as pd
 from formulaic.errors import DataMismatchWarning, FormulaicError
-from formulaic.transforms import TRANSFORMS, basis_spline, natural_cubic_spline, poly
+from formulaic.transforms import TRANSFORMS, C, basis_spline, natural_cubic_spline, poly
 from formulaic.utils.stateful_transforms import stateful_transform
 
-from .accidents import refuse
+from .accidents import ThinDataError
 from .arguments import suggestion, whole_number
-from .columns import check_finite
+from .columns import check_finite, labels, level_codes
 from .formula import Formula
 
 
@@ -54,12 +54,24 @@ def polynomial(x: Any, degree: int = 1, raw: bool = False, _state: Any = None) -
     return poly(x, degree, _state=_state)
 
 
-_FUNCTIONS = {"ns": ns, "cr": cr, "bs": bs, "poly": polynomial}
+@stateful_transform
+def factor(x: Any, *contrasts: Any, levels: Any = None, _state: Any = None, **options: Any) -> Any:
+    """formulaic's C(), with the input layer's check for levels that the model never saw."""
+    column = pd.Series(x, name=getattr(x, "name", None) or "in C()")
+    if column.dtype.kind == "f" and not (column % 1).any():
+        column = column.astype(np.int64)  # so that a level reads 4, not 4.0
+    if not _state:
+        _state["levels"] = labels(column)[1] if levels is None else list(levels)
+    codes = level_codes(column, _state["levels"], stand_in=0)
+    return C(pd.Series(pd.Categorical.from_codes(codes, _state["levels"])), *contrasts, **options)
+
+
+_FUNCTIONS = {"C": factor, "ns": ns, "cr": cr, "bs": bs, "poly": polynomial}
 _FUNCTIONS |= {name: getattr(np, name) for name in ("sqrt", "sin", "cos", "log1p")}
 
 
 def evaluate(
-    terms: Any, table: pd.DataFrame, formula: Formula, known: list[str]
+    terms: Any, table: pd.DataFrame, formula: Formula, known: Any
 ) -> tuple[np.ndarray, Any]:
     """The matrix for `terms`, and the specification that rebuilds it on new rows.
 
@@ -69,28 +81,21 @@ def evaluate(
     built_in = TRANSFORMS | _FUNCTIONS
     own = {k: v for k, v in formula.names.items() if callable(v) or k not in built_in}
     # Values that come out as NaN are counted and reported below, by column.
-    with warnings.catch_warnings(record=True) as caught, np.errstate(all="ignore"):
-        warnings.simplefilter("always", DataMismatchWarning)
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("error", DataMismatchWarning)
         try:
             matrix = formulaic.model_matrix(
                 terms, table, context=_FUNCTIONS | own, na_action="ignore", output="numpy"
             )
             X = np.asarray(matrix, dtype=float)
-        except (FormulaicError, ValueError, TypeError) as error:
+        except (FormulaicError, DataMismatchWarning, ValueError, TypeError) as error:
+            if isinstance(error.__cause__, ThinDataError):
+                raise error.__cause__ from None
             raise ValueError(_explain(error, formula, known)) from None
-    for warning in caught:
-        if issubclass(warning.category, DataMismatchWarning):
-            levels = re.search(r"\{.*\}", str(warning.message))
-            refuse(
-                f"A C() term of {formula!r} has levels that the model never saw: "
-                f"{levels[0] if levels else ''}. Refit with rows of those levels."
-            )
-        else:
-            warnings.warn(warning.message, stacklevel=2)
     return check_finite(X, list(matrix.model_spec.column_names)), matrix.model_spec
 
 
-def _explain(error: Exception, formula: Formula, columns: list[str]) -> str:
+def _explain(error: Exception, formula: Formula, columns: Any) -> str:
     cause = error.__cause__ or error
     if isinstance(cause, NameError):
         return (
@@ -98,8 +103,8 @@ def _explain(error: Exception, formula: Formula, columns: list[str]) -> str:
             "nor a function. Values that belong to the rows must be columns. "
             + suggestion(cause.name, [*columns, *_FUNCTIONS, "log", "exp"])
         )
-    factor = re.search(r"factor `(.*)`\.", str(error))
+    term = re.search(r"factor `(.*)`\.", str(error))
     return (
-        f"The term {factor[1] if factor else formula} cannot be computed: "
+        f"The term {term[1] if term else formula} cannot be computed: "
         f"{str(cause).rstrip('.')}. Check its arguments, and that its columns hold numbers."
     )

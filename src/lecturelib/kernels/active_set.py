@@ -60,7 +60,9 @@ def _minimise(
     for i in range(k):
         sign[active[i]] = 1.0  # zero marks a coordinate outside the factor
 
-    for _ in range(200 + 20 * p):
+    for attempt in range(200 + 20 * p):
+        if attempt % 20 == 19:  # progress is slow: rounding may have worn the factor
+            sign[:], k = 0.0, 0
         size = 0.0
         for j in range(p):
             g[j] = c[j]
@@ -70,29 +72,31 @@ def _minimise(
                 _subtract(g, b[j], G[j], p)
         tolerance = 1e-12 * size
 
-        settled, awkward = True, -1
+        settled = True
         for j in range(p):
             penalised = j >= free
-            inside = sign[j] != 0
-            if not inside and penalised and b[j] == 0 and abs(g[j]) <= l1 + tolerance:
-                continue
-            direction = 1.0 if (b[j] if b[j] != 0 else g[j]) > 0 else -1.0
-            gap[j] = g[j] - penalised * (l1 * direction + l2 * b[j])
-            if not inside:
-                new = _append(G, l2 * penalised, U, active, k, j, step)
-                if not new and penalised and b[j] == 0:
-                    awkward = j if awkward < 0 or abs(g[j]) > abs(g[awkward]) else awkward
-                    continue
-                k += 1
-            sign[j] = direction
-            settled = settled and abs(gap[j]) <= tolerance
+            if sign[j] == 0 and (b[j] != 0 or not penalised):
+                _append(G, l2 * penalised, U, active, k, j, step)
+                sign[j], k = 1.0, k + 1
+            if sign[j] != 0:
+                sign[j] = 1.0 if (b[j] if b[j] != 0 else g[j]) > 0 else -1.0
+                gap[j] = g[j] - penalised * (l1 * sign[j] + l2 * b[j])
+                settled = settled and abs(gap[j]) <= tolerance  # false for NaN too
+
+        awkward = -1  # the worst offender that is a combination of active columns
+        for j in range(p):
+            if sign[j] == 0 and abs(g[j]) > l1 + tolerance:
+                gap[j] = g[j] - (l1 if g[j] > 0 else -l1)
+                if _append(G, l2, U, active, k, j, step):
+                    sign[j], k, settled = 1.0 if g[j] > 0 else -1.0, k + 1, False
+                elif awkward < 0 or abs(g[j]) > abs(g[awkward]):
+                    awkward = j
         if settled:
             if awkward < 0:
                 return k
-            # A combination of active columns enters alone; the step then pushes one of them out.
+            # Such a column enters alone, and the step then pushes one of the others out.
             _append(G, l2, U, active, k, awkward, step)
-            sign[awkward] = 1.0 if g[awkward] > 0 else -1.0
-            k += 1
+            sign[awkward], k = 1.0 if g[awkward] > 0 else -1.0, k + 1
 
         while k > 0:
             for i in range(k):
@@ -152,7 +156,7 @@ def _append(
         U[i, k] = v[i]
         left -= v[i] * v[i]
     U[k, k], active[k] = np.sqrt(max(left, 1e-13 * whole, 1e-100)), j
-    return left > 1e-9 * whole
+    return left > 1e-7 * whole
 
 
 @kernel

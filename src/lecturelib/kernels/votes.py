@@ -56,7 +56,8 @@ class Neighbours:
         rough = (-2 * queries) @ self.points.T
         rough += np.einsum("ij,ij->i", self.points, self.points)
         found = np.argpartition(rough, count - 1, axis=1)[:, :count]
-        distances = np.array([np.linalg.norm(self.points[j] - queries, axis=1) for j in found.T]).T
+        distances = np.array([np.linalg.norm(self.points[j] - queries, axis=1) for j in found.T])
+        distances = np.ascontiguousarray(distances.T)
         order = np.argsort(distances, axis=1)
         return np.take_along_axis(distances, order, 1), np.take_along_axis(found, order, 1)
 

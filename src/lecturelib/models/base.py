@@ -1,13 +1,15 @@
 """What all models share: fitting through the input layer, and predicting by column name."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import column_or_1d
 
 from ..display import Report
 from ..inputs.arguments import listing
@@ -26,12 +28,14 @@ class Model(BaseEstimator, Report):
 
     formula: str | None
     _title: str
-    _optional_intercept = False
+    _unpenalised = False  # a linear model whose fit depends only on what its columns span
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to (X, y) or (formula, data), as scikit-learn's tools expect."""
         if isinstance(X, np.ndarray) and X.ndim == 1:
             raise ValueError("X must have rows and columns. Reshape your data with X[:, None].")
+        if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+            y = column_or_1d(y, warn=True)
         design = self._design(Problem.read(X, y, self.formula))
         return self._fit_design(replace(design, y=design.y.sorted()))
 
@@ -42,8 +46,8 @@ class Model(BaseEstimator, Report):
         return self._fit_design(self._design(problem))
 
     def _design(self, problem: Problem) -> Design:
-        design = problem.design(is_classifier(self), getattr(self, "positive", None))
-        return design if self._optional_intercept else design.require_intercept(self._title)
+        design = problem.design(isinstance(self, Classifier), getattr(self, "positive", None))
+        return design if self._unpenalised else design.require_intercept(self._title)
 
     def _fit_design(self, design: Design) -> Self:
         if len(design.X) < 2:
@@ -61,7 +65,8 @@ class Model(BaseEstimator, Report):
         return self
 
     def _matrix(self, new: Any) -> np.ndarray:
-        check_is_fitted(self)
+        if not hasattr(self, "design_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call .fit first.")
         return self.encoder_.transform(new)
 
     def _learn(self, design: Design) -> None:
@@ -77,7 +82,9 @@ class Model(BaseEstimator, Report):
     ) -> Iterator[Prediction]:
         """Predictions at X for each value of one parameter. Some models have a shortcut."""
         for value in grid:
-            yield clone(self).set_params(**{name: value})._fit_design(design)._prediction(X)
+            model = copy(self)
+            setattr(model, name, value)
+            yield model._fit_design(design)._prediction(X)
 
     def _left_out(self) -> Prediction | None:
         """Each row's prediction by the fit to all other rows, if that needs no refitting."""

@@ -109,7 +109,7 @@ class Decisions:
         proba = self.predict_proba(columns or new)
         index = new.index if isinstance(new, pd.DataFrame | pd.Series) else None
         if columns:
-            index = self.encoder_.match(columns).pipe(lambda t: t.set_index(list(t))).index
+            index = self.encoder_.match(columns).set_index(list(columns)).index
         if index is not None and len(index) != len(proba):
             index = None
         return pd.DataFrame(proba, index=index, columns=self.classes_)

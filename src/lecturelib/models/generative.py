@@ -203,8 +203,10 @@ class NaiveBayes(_Generative):
         for columns in design.encoder.dummies().values():
             counts = np.full((len(self.prior_), len(columns) + 1), laplace)
             np.add.at(counts, (design.y.values, _levels(design.X, columns)), 1)
-            with np.errstate(divide="ignore"):  # a level never seen in a class rules it out
-                self._tables.append((columns, np.log(counts / counts.sum(axis=1, keepdims=True))))
+            shares = counts / counts.sum(axis=1, keepdims=True)
+            shares[:, ~counts.any(axis=0)] = 1  # a level that this fold lacks is no evidence
+            with np.errstate(divide="ignore"):  # one seen only in other classes rules a class out
+                self._tables.append((columns, np.log(shares)))
 
     def _numeric_columns(self, design: Design, Z: np.ndarray) -> list[int]:
         categorical = {j for columns in design.encoder.dummies().values() for j in columns}

@@ -43,7 +43,7 @@ class OLS(Inference, Regressor):
     """
 
     _title = "Least squares regression"
-    _optional_intercept = True
+    _unpenalised = True
 
     def __init__(self, *, formula: str | None = None) -> None:
         self.formula = formula

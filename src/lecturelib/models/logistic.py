@@ -67,7 +67,7 @@ class Logistic(Inference, Classifier):
     """
 
     _title = "Logistic regression"
-    _optional_intercept = True
+    _unpenalised = True
 
     def __init__(self, *, positive: Any = None, formula: str | None = None) -> None:
         self.positive, self.formula = positive, formula

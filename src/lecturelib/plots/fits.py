@@ -24,7 +24,7 @@ def plot_fit(model: Any, *, ax: Axes | None = None) -> Axes:
     if len(names) != 1 or names[0] in design.encoder.levels or many_classes:
         raise ValueError(
             f"plot draws a number or a probability against one numeric predictor; this model has "
-            f"{listing(names) or 'none'}. Try model.plot_term(name) or ll.plot_boundary(model, data)."
+            f"{listing(names) or 'none'}. Try model.plot_term(name) or ll.plot_boundary(model)."
         )
     x = design.table[names[0]].to_numpy(dtype=float)
     grid = np.linspace(x.min(), x.max(), 400)

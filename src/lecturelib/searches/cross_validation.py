@@ -106,7 +106,7 @@ def _one_fold(
     test: np.ndarray,
 ) -> list[np.ndarray]:
     def score() -> list[np.ndarray]:
-        guesses = method.predictions(problem.take(train), problem.take(test), y, loss, settings)
+        guesses = method.predictions(problem, y, loss, settings, train, test)
         held_out = y.take(test)
         return [loss.mean(held_out, guess) for guess in guesses]
 

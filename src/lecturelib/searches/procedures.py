@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import clone, is_classifier
 
 from ..inputs.arguments import choice, listing
-from ..inputs.problem import Problem
+from ..inputs.problem import Design, Problem
 from ..inputs.response import MOST_CLASSES, Response
 from ..models import generative, linear, logistic, neighbours, spline
 from ..models.base import Model
@@ -51,6 +51,7 @@ class Procedure:
             )
         self.how, self.is_estimator = how, hasattr(how, "fit")
         self.own = how if isinstance(how, Model) else None
+        self.design: Design | None = None
 
     def with_options(self, options: dict[str, Any]) -> "Procedure":
         """The procedure with some of its keywords fixed."""
@@ -76,7 +77,8 @@ class Procedure:
     def response(self, problem: Problem, loss: Any, setting: dict[str, Any]) -> Response:
         """The checked response, as classes if that is what the procedure predicts."""
         if self.own:
-            return self.own._design(problem).y
+            self.design = self.own._design(problem)
+            return self.design.y
         if self.is_estimator and is_classifier(self.how):
             return problem.checked_response(classes=True)
         values = problem.response
@@ -94,7 +96,7 @@ class Procedure:
         """The model fitted to these rows, with these values of its parameters."""
         if self.own:
             model = clone(self.own).set_params(**setting | {"formula": problem.formula})
-            return model._fit_design(model._design(problem))
+            return model._fit_design(self.design or model._design(problem))
         if self.is_estimator:
             estimator = clone(self.how).set_params(**setting)
             if problem.formula is None:
@@ -107,19 +109,24 @@ class Procedure:
         return model
 
     def predictions(
-        self, train: Problem, test: Problem, y: Response, loss: Loss, settings: list[dict[str, Any]]
+        self,
+        problem: Problem,
+        y: Response,
+        loss: Loss,
+        settings: list[dict[str, Any]],
+        train: np.ndarray,
+        test: np.ndarray,
     ) -> Iterator[Prediction]:
-        """Fit to `train` with each setting, and predict `test`."""
-        if self.own:
-            design = self.own._design(train)
-            X = design.encoder.encode(test.table)
-            name = next(iter(settings[0]), "formula")
-            grid = [setting.get(name) for setting in settings]
-            yield from self.own._over_grid(design, X, name, grid)
+        """Fit to the rows `train` with each setting, and predict the rows `test`."""
+        name = next(iter(settings[0]), "formula")
+        if self.own and self.design:  # our models need not go back to the table for each fold
+            part, X = problem.split(self.design, train, test, self.own._unpenalised)
+            yield from self.own._over_grid(part, X, name, [s.get(name) for s in settings])
             return
-        new = test.table if test.formula else test.arguments()[0]
+        training = problem.take(train)
+        new = problem.table.take(test) if problem.formula else problem.take(test).arguments()[0]
         for setting in settings:
-            yield _predict(self.fit(train, setting), new, y, loss)
+            yield _predict(self.fit(training, setting), new, y, loss)
 
 
 class Encoded:
@@ -160,8 +167,8 @@ def _predict(model: Any, new: Any, y: Response, loss: Loss) -> Prediction:
     codes = order.get_indexer(values.astype(bool) if y.classes.dtype == bool else values)
     if (codes < 0).any():
         raise ValueError(
-            f"The model predicted {listing(pd.unique(values[codes < 0]), 3)}, which are not classes "
-            f"of {y.name!r}. Use a classifier."
+            f"The model predicted {listing(pd.unique(values[codes < 0]), 3)}, which are not "
+            f"classes of {y.name!r}. Use a classifier."
         )
     if not loss.needs_probabilities:
         return Prediction(codes)

@@ -1,0 +1,181 @@
+"""Seeded properties of the searches, on designs that are valid but difficult."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import expit, softmax
+
+import lecturelib as ll
+
+KINDS = ["plain", "collinear", "near copies", "rare binary", "tied", "badly scaled"]
+
+
+def design(kind, n, p, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, p)) + rng.normal(size=(n, 1))
+    if kind == "rare binary":
+        X = (rng.random((n, p)) < rng.choice([0.01, 0.03, 0.3], p)).astype(float)
+    if kind == "tied":
+        X = np.round(X / 2)
+    if kind == "collinear":
+        X[:, 1], X[:, 4], X[:, 5] = X[:, 0], X[:, 2] - X[:, 3], 7.0
+    if kind == "near copies":
+        X[:, 1::2] = X[:, : p - 1 : 2] + 1e-3 * rng.normal(size=(n, p // 2))
+    signal = X[:, :4] @ [1, 0.5, -1, 0.7]
+    y = signal + rng.normal(size=n) * (signal.std() + 0.1)
+    if kind == "badly scaled":
+        X = (X + 1e3) * 10.0 ** rng.integers(-6, 7, p)
+    return X, y
+
+
+def classes(y, K):
+    return np.argsort(np.argsort(y)) * K // len(y)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("shape", [(80, 12), (30, 60), (40, 700)])
+@pytest.mark.parametrize("l1_ratio", [1, 0.5, 0])
+@pytest.mark.parametrize("K", [0, 2, 3])
+def test_optimality_conditions_hold_along_the_path(kind, shape, l1_ratio, K):
+    X, y = design(kind, *shape, seed=K + len(kind))
+    y, family = (classes(y, K), "logistic") if K else (y, "gaussian")
+    search = ll.elastic_net(X, y, l1_ratio=l1_ratio, family=family, cv=None)
+    coefs = search.coefs.to_numpy().reshape(len(search.table), -1, shape[1] + 1)
+    sd = X.std(axis=0) * (np.ptp(X, axis=0) > 0)
+    Z = (X - X.mean(axis=0)) / np.where(sd > 0, sd, np.inf)
+    assert search.table["nonzero"].iloc[-1] > 1
+    assert search.table["nonzero"].iloc[0] == 0 or l1_ratio == 0
+
+    for lam, b in zip(search.table["lam"], coefs, strict=True):
+        eta = b[:, :1] + b[:, 1:] @ X.T
+        residual = np.eye(3)[y].T - softmax(eta, 0) if K == 3 else y - (expit(eta) if K else eta)
+        slopes = b[:, 1:] * sd
+        pull = residual @ Z / len(y) - lam * (1 - l1_ratio) * slopes
+        excess = np.abs(pull - lam * l1_ratio * np.sign(slopes)) - lam * l1_ratio * (slopes == 0)
+        assert max(excess.max(), np.abs(residual.mean(axis=1)).max()) < 1e-6
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "outlier"])
+@pytest.mark.parametrize("shape", [(60, 8), (30, 600)])
+@pytest.mark.parametrize("l1_ratio", [0.9, 0])
+def test_fold_errors_equal_those_of_separate_fits(kind, shape, l1_ratio):
+    X, y = design(kind, *shape, seed=1)
+    if kind == "outlier":
+        X[0, 0] = 1e7
+    fold, options = np.arange(len(y)) % 3, {"l1_ratio": l1_ratio, "lams": [0.5, 0.1, 0.02]}
+    search = ll.elastic_net(X, y, cv=fold, **options)
+    for k in range(3):
+        b = ll.elastic_net(X[fold != k], y[fold != k], cv=None, **options).coefs.to_numpy()
+        misses = b[:, :1] + b[:, 1:] @ X[fold == k].T - y[fold == k]
+        assert_allclose(search.fold_errors[k], (misses**2).mean(axis=1), rtol=1e-6)
+
+
+def rss(X, y, columns):
+    Z = X[:, list(columns)] - X[:, list(columns)].mean(axis=0)
+    Z = Z / np.where(Z.any(axis=0), np.linalg.norm(Z, axis=0), 1)
+    return np.sum((y - y.mean() - Z @ np.linalg.lstsq(Z, y - y.mean(), rcond=1e-9)[0]) ** 2)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("n", "p", "most"), [(40, 9, None), (40, 9, 3), (12, 14, 3), (8, 9, None)])
+@pytest.mark.parametrize("seed", range(2))
+def test_best_subset_equals_brute_force(kind, n, p, most, seed):
+    X, y = design(kind, n, p, seed)
+    table = ll.best_subset(X, y, max_size=most).table
+    assert len(table) > 1
+    for size, found in zip(table["size"], table["rss"], strict=True):
+        least = min(rss(X, y, columns) for columns in combinations(range(p), size))
+        assert_allclose(found, least, rtol=1e-7, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_branch_and_bound_agrees_with_enumeration_on_30_columns(seed):
+    X, y = design("plain", 45, 30, seed)
+    bounded, listed = ll.best_subset(X, y).table, ll.best_subset(X, y, max_size=5).table
+    assert bounded["variables"][:6].tolist() == listed["variables"].tolist()
+    assert (bounded["rss"] <= ll.stepwise(X, y).table["rss"] * (1 + 1e-12)).all()
+
+
+@pytest.mark.parametrize("most", [None, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_best_subset_by_term_equals_brute_force(most, seed):
+    X, y = design("plain", 50, 7, seed)
+    data = pd.DataFrame(X, columns=list("abcdefg")).assign(y=y)
+    for name, levels in {"a": 3, "c": 4, "f": 3}.items():
+        data[name] = pd.qcut(data[name], levels, labels=list("pqrs")[:levels])
+    least = {}
+    for k in range(8):
+        for terms in combinations("abcdefg", k):
+            fit = ll.ols(f"y ~ {' + '.join(terms) or 1}", data)
+            least[len(fit.coefs) - 1] = min(fit.rss_, least.get(len(fit.coefs) - 1, np.inf))
+    table = ll.best_subset("y ~ .", data, by="term", max_size=most).table
+    assert table["size"].tolist() == [size for size in sorted(least) if size <= (most or 99)]
+    assert_allclose(table["rss"], [least[size] for size in table["size"]])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+def test_each_step_is_the_best_single_move(kind, direction):
+    X, y = design(kind, 60, 10, seed=3)
+    table = ll.stepwise(X, y, direction=direction).table
+    sets = [{int(name[1:]) - 1 for name in names} for names in table["variables"]]
+    for i in range(1, len(sets)):
+        if direction == "forward":
+            found, rivals = table["rss"][i], [sets[i - 1] | {j} for j in range(10)]
+        else:
+            found, rivals = table["rss"][i - 1], [sets[i] - {j} for j in sets[i]]
+        assert_allclose(found, min(rss(X, y, rival) for rival in rivals), rtol=1e-7)
+
+
+@pytest.mark.parametrize("search", [ll.lasso, ll.ridge, ll.best_subset, ll.stepwise])
+def test_row_order_and_units_change_nothing(search):
+    X, y = design("plain", 70, 8, seed=4)
+    rng, fold = np.random.default_rng(5), np.arange(70) % 5
+    order, units = rng.permutation(70), 10.0 ** rng.integers(-4, 5, 8)
+    before = search(X, y, cv=fold)
+    after = search(X[order] * units + 3, 1000 * y[order] - 7, cv=fold[order])
+    assert_allclose(after.table["cv_error"], 1e6 * before.table["cv_error"], rtol=1e-7)
+    assert_allclose(after.coefs.iloc[:, 1:] * units / 1000, before.coefs.iloc[:, 1:], atol=1e-7)
+
+
+@pytest.mark.parametrize("p", [1, 3, 12])
+@pytest.mark.parametrize("kind", ["plain", "tied", "rare binary"])
+def test_knn_equals_a_direct_count_with_shared_ties(p, kind):
+    X, y = design(kind, 150, 12, seed=p)
+    X, y = X[:, :p], classes(y, 3)
+    for k in [1, 7, 100]:
+        fit = ll.knn(X[:100], y[:100], k=k, standardize=False)
+        distance = np.linalg.norm(X[100:, None] - X[:100], axis=2)
+        edge = np.sort(distance, axis=1)[:, [k - 1]]
+        tied = np.isclose(distance, edge, rtol=1e-10, atol=0)
+        inside = (distance < edge) & ~tied
+        weights = inside + tied * (k - inside.sum(1, keepdims=True)) / tied.sum(1, keepdims=True)
+        assert_allclose(fit.predict_proba(X[100:]), weights @ np.eye(3)[y[:100]] / k, atol=1e-12)
+        backwards = ll.knn(X[99::-1], y[99::-1], k=k, standardize=False)
+        assert (backwards.predict(X[100:]) == fit.predict(X[100:])).all()
+
+
+@pytest.mark.parametrize(
+    ("method", "formula", "grid"),
+    [(ll.knn, "y ~ .", {"k": [1, 4, 15]}), (ll.spline, "x2 ~ x1", {"df": [2, 3.5, 9]})],
+)
+def test_the_shortcuts_of_tune_change_nothing(method, formula, grid):
+    data, (name,) = ll.simulate_classes(80), grid
+    quick = ll.tune(method, formula, data, **grid)
+    plain = ll.tune(lambda f, d, **one: method(f, d, **one), formula, data, **grid)
+    assert quick.table[name].tolist() == sorted(grid[name], reverse=name == "k")
+    assert_allclose(quick.fold_errors, plain.fold_errors)
+
+
+@pytest.mark.parametrize(
+    "terms", ["poly(x1, 3) + y", "ns(x1, df=3)", "poly(x1, 2):y", "bs(x1, df=5)", "0 + scale(x1)"]
+)
+@pytest.mark.parametrize("cv", [4, "loo"])
+def test_the_shortcuts_of_cross_validate_change_nothing(terms, cv):
+    data = ll.simulate_classes(24)
+    quick = ll.cross_validate(ll.ols, f"x2 ~ {terms}", data, cv=cv)
+    plain = ll.cross_validate(lambda f, d: ll.ols(f, d), f"x2 ~ {terms}", data, cv=cv)
+    assert_allclose(quick.fold_errors, plain.fold_errors, rtol=1e-7)
