@@ -13,6 +13,7 @@ dependencies:
   - matplotlib-base>=3.9
   - numba>=0.60
   - numpy>=2.0
+  - packaging>=23
   - pandas>=2.2.2
   - scikit-learn>=1.6
   - scipy>=1.13

@@ -7,6 +7,7 @@
 Every function that fits takes `(formula, data)` or `(X, y)`.
 """
 
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
@@ -42,7 +43,8 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
     if name not in _HOME:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        nearest = "".join(f" Did you mean {n!r}?" for n in get_close_matches(name, _HOME, n=1))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}.{nearest}")
     globals()[name] = getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
     return globals()[name]
 

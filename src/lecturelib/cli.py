@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-COMMANDS = ["init", "release", "grade"]
+COMMANDS = ["init", "doctor", "release", "grade"]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -13,6 +13,10 @@ def _digits(value: float) -> str:
     return f"{value:,.0f}" if 1e5 <= abs(value) < 1e12 else f"{value + 0.0:.5g}"
 
 
+def _p_value(p: float) -> str:
+    return "0" if p == 0 else "<0.0001" if p < 1e-4 else _digits(round(p, 4))
+
+
 def _lines(lines: list[str]) -> str:
     return "\n".join(textwrap.fill(line, 80) for line in lines)
 
@@ -61,11 +65,14 @@ class Table(pd.DataFrame):
     def _constructor(self) -> Any:
         return Table
 
+    def _formats(self) -> dict[str, Any]:
+        formatters = {"p": _p_value} if "p" in self.columns else None
+        rows = pd.get_option("display.max_rows")
+        return {"float_format": _digits, "formatters": formatters, "max_rows": rows}
+
     def __repr__(self) -> str:
-        body = self.to_string(float_format=_digits, max_rows=pd.get_option("display.max_rows"))
-        return f"{body}\n\n{_lines([self.note])}".rstrip()
+        return f"{self.to_string(**self._formats())}\n\n{_lines([self.note])}".rstrip()
 
     def _repr_html_(self) -> str:
-        rows = pd.get_option("display.max_rows")
-        body = self.to_html(float_format=_digits, max_rows=rows, border=0)
-        return _box(body + (f"<p>{escape(self.note)}</p>" if self.note else ""))
+        note = f"<p>{escape(self.note)}</p>" if self.note else ""
+        return _box(self.to_html(border=0, **self._formats()) + note)

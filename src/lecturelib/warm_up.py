@@ -4,6 +4,7 @@ import numpy as np
 
 from .kernels import branch_and_bound, enumeration
 from .kernels.active_set import Quadratic
+from .kernels.products import Sparse
 from .kernels.smoothing import smooth
 from .kernels.votes import Neighbours
 
@@ -11,7 +12,8 @@ from .kernels.votes import Neighbours
 def compile_kernels() -> None:
     """Run each kernel on a tiny problem."""
     G, v, terms = np.eye(3), np.arange(1.0, 4.0), np.arange(3)
-    Quadratic(G).minimise(v, 1.0, 0.0, np.zeros(3))
+    Quadratic(G).step(v.copy(), 1.0, 0.0, np.zeros(3))
+    Sparse(G, np.zeros(3)).cross(v)
     smooth(v, v, np.ones(3), 1.0)
     Neighbours(G, G).average(G, np.ones(1, dtype=np.int64))
     for search in (branch_and_bound.search, enumeration.search):

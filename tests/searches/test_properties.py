@@ -73,6 +73,12 @@ def test_fold_errors_equal_those_of_separate_fits(kind, shape, l1_ratio):
         assert_allclose(search.fold_errors[k], (misses**2).mean(axis=1), rtol=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_path_that_fills_the_rank_of_wide_data_converges(seed):
+    data = ll.simulate_linear(50, 1000, 5, correlation=0, random_state=seed)
+    assert 40 < ll.lasso("y ~ .", data, cv=3).table["nonzero"].max() < 50
+
+
 def rss(X, y, columns):
     Z = X[:, list(columns)] - X[:, list(columns)].mean(axis=0)
     Z = Z / np.where(Z.any(axis=0), np.linalg.norm(Z, axis=0), 1)

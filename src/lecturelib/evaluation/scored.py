@@ -66,7 +66,17 @@ class Scored(NamedTuple):
 
     @classmethod
     def of(cls, model: Any, data: Any, y: Any, positive: Any = None) -> "Scored":
-        """Apply the model to `data`."""
+        """Apply the model to `data`; or read (scores, true classes) in their place."""
+        if y is None and (np.ndim(model) == 1 or isinstance(model, pd.DataFrame)):
+            design = Problem.read(model, data).design(classes=True, positive=positive)
+            response, scores = design.y, design.X
+            if response.classes is None or len(response.classes) != 2 or scores.shape[1] != 1:
+                raise ValueError(
+                    "In place of a model, give one score for each row, and two classes."
+                )
+            proba = np.where(np.arange(2) == response.positive, scores, 1 - scores)
+            prediction = Prediction.likeliest(proba, response.positive)
+            return cls(response.values, prediction, response.classes, response.positive)
         named = isinstance(y, str) and isinstance(data, pd.DataFrame) and y in data.columns
         prediction = classify(model, data.drop(columns=y) if named else data)
         classes, (codes, found) = np.asarray(model.classes_), labels(true_classes(model, data, y))
@@ -78,6 +88,13 @@ class Scored(NamedTuple):
             )
         truth = np.array([position[label] for label in found])[codes]
         return cls(truth, prediction, classes, positive_position(model, positive))
+
+    def probable(self) -> "Scored":
+        """The same, once it is certain that the scores are probabilities."""
+        proba = self.prediction.proba
+        if proba is not None and (proba.min() < -1e-9 or proba.max() > 1 + 1e-9):
+            raise ValueError("The scores must be probabilities, from 0 to 1.")
+        return self
 
     def binary(self, what: str) -> tuple[np.ndarray, np.ndarray]:
         """Whether each row is positive, and its predicted probability of being so."""

@@ -2,6 +2,7 @@
 
 Each takes a fitted classifier and the rows to judge it on, which should be held out. The true
 classes are read from the model's response column; or pass `y`, as values or a column's name.
+In place of a model and its rows, each also takes the positive class's probabilities and `y`.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,6 @@ from scipy import stats
 
 from ..display import Report
 from ..inputs.arguments import whole_number
-from ..inputs.problem import Problem
 from ..models.decisions import decide, loss_matrix
 from .scored import Scored
 
@@ -41,7 +41,7 @@ def confusion_matrix(
     >>> ll.confusion_matrix(fit, default).to_numpy().tolist()
     [[9629, 38], [225, 108]]
     """
-    truth, prediction, classes, event = Scored.of(model, data, y, positive)
+    truth, prediction, classes, event = Scored.of(model, data, y, positive).probable()
     if prediction.proba is None and (cutoff is not None or loss is not None):
         raise ValueError("cutoff= and loss= need probabilities; this model has no predict_proba.")
     K, guess = len(classes), decide(prediction, classes, event, cutoff, loss)
@@ -100,7 +100,7 @@ def loss_by_cutoff(
     >>> ll.loss_by_cutoff(fit, default, loss=[[0, 1], [9, 0]]).theoretical_cutoff
     0.1
     """
-    scored = Scored.of(model, data, y, positive)
+    scored = Scored.of(model, data, y, positive).probable()
     event, p = scored.binary("A cutoff")
     order = [1 - scored.positive, scored.positive]
     (tn_cost, fp_cost), (fn_cost, tp_cost) = _costs(loss, scored.classes)[np.ix_(order, order)]
@@ -162,14 +162,7 @@ def roc(model: Any, data: Any, y: Any = None, *, positive: Any = None) -> "ROC":
     >>> ll.roc([0.1, 0.4, 0.35, 0.8], ["No", "No", "Yes", "Yes"]).auc
     0.75
     """
-    if hasattr(model, "predict") or hasattr(model, "select") or isinstance(model, str):
-        scored = Scored.of(model, data, y, positive)
-        event, scores = scored.binary("An ROC curve")
-    else:
-        design = Problem.read(model, data).design(classes=True, positive=positive)
-        if design.X.shape[1] != 1 or len(design.y.indicators()) != 1:
-            raise ValueError("roc(scores, y) takes one score for each row, and two classes.")
-        event, scores = design.y.indicators()[0] == 1, design.X[:, 0]
+    event, scores = Scored.of(model, data, y, positive).binary("An ROC curve")
     if event.all() or not event.any():
         raise ValueError("These rows have only one class, and an ROC curve needs both.")
     return ROC(event, scores)
@@ -222,7 +215,7 @@ def calibration(
        predicted  observed
     0     0.0333    0.0333
     """
-    event, p = Scored.of(model, data, y, positive).binary("Calibration")
+    event, p = Scored.of(model, data, y, positive).probable().binary("Calibration")
     edges = np.asarray(bins) if np.ndim(bins) else np.linspace(0, 1, whole_number("bins", bins) + 1)
     if len(edges) < 2 or edges[0] > 0 or edges[-1] < 1 or (np.diff(edges) <= 0).any():
         raise ValueError(f"The edges in bins must increase from 0 to 1, not {bins}.")

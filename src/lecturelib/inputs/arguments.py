@@ -15,13 +15,13 @@ def listing(items: Iterable[Any], most: int = 6) -> str:
     return ", ".join(repr(item) for item in plain[:most]) + more
 
 
-def suggestion(value: Any, options: Iterable[Any]) -> str:
+def suggestion(value: Any, options: Iterable[Any], otherwise: str = "Choose from") -> str:
     """A sentence that offers the option nearest to `value`, or else all of them."""
     by_spelling = {str(option).casefold(): option for option in options}
     nearest = get_close_matches(str(value).casefold(), by_spelling, n=1)
-    if nearest:
+    if nearest and isinstance(value, str):
         return f"Did you mean {listing([by_spelling[nearest[0]]])}?"
-    return f"Choose from {listing(by_spelling.values(), most=15)}."
+    return f"{otherwise} {listing(by_spelling.values(), most=15)}."
 
 
 def choice(name: str, value: Any, options: Iterable[Any]) -> Any:

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from keyword import iskeyword
 from typing import Any
 
 import numpy as np
@@ -81,7 +82,9 @@ class Encoder:
 
     def match(self, new: Any) -> pd.DataFrame:
         """`new` as a table with the needed columns: by name if both have names."""
-        table = as_table(new, "new")
+        if new is None:
+            raise ValueError("Say what to predict for: a table of rows, or column=[values].")
+        table = as_table([new] if np.isscalar(new) else new, "new")
         if isinstance(new, pd.Series) and self.needed and set(self.needed) <= set(new.index):
             table = new.to_frame().T.infer_objects()  # one row, as from data.iloc[0]
         elif has_names(new) and (self.named or set(self.inputs) <= set(table.columns)):
@@ -202,6 +205,7 @@ class Encoder:
         clean: dict[str, Any] = dict(zip(self.needed, values.T, strict=True))
         for name, levels in self.levels.items():
             clean[name] = pd.Categorical.from_codes(clean[name].astype(int), levels)
+        clean |= {f"{name}_": clean[name] for name in filter(iskeyword, self.needed)}
         table = pd.DataFrame(clean, index=pd.RangeIndex(len(values)))
         return evaluate(self.spec, table, self.formula, known)
 

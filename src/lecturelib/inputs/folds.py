@@ -57,11 +57,11 @@ def make_folds(cv: Any, problem: Problem, y: Response, random_state: Any) -> Fol
         choice("cv", cv, ["loo"])
         folds = _from_labels(np.arange(n))
     elif cv is None or isinstance(cv, Real):
-        if whole_number("cv", cv, least=2) > n:
+        if (n_folds := whole_number("cv", cv, least=2)) > n:
             raise ValueError(f"cv={cv} asks for more folds than the {n} rows. Use fewer, or 'loo'.")
         # Strata are numbered as they appear, so that the labels' spelling changes nothing.
         strata = np.zeros(n, dtype=np.int8) if y.classes is None else pd.factorize(y.values)[0]
-        folds = _from_labels(deal(strata, int(cv), random_state))
+        folds = _from_labels(deal(strata, n_folds, random_state))
     elif hasattr(cv, "split") or isinstance(cv, Iterator) or _is_pairs(cv):
         pairs = list(cv.split(np.empty((n, 1)), y.values) if hasattr(cv, "split") else cv)
         folds = Folds(n, [np.asarray(b) for _, b in pairs], [np.asarray(a) for a, _ in pairs])

@@ -48,13 +48,19 @@ def capture(text: str, table: pd.DataFrame) -> Formula:
         return text
     if not re.search(r"[({]", text):
         return Formula(text, {})
+    from .transforms import BUILT_IN
+
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "").startswith(("lecturelib.", "sklearn.")):
         frame = frame.f_back
     scope = {**frame.f_globals, **frame.f_locals} if frame else {}
     words = set(re.findall(r"(?<![\w.])[^\W\d]\w*", text)) - set(table.columns)
     # A variable with a value for each row would not follow the rows into a fold.
-    return Formula(text, {w: scope[w] for w in words & set(scope) if not _per_row(scope[w], table)})
+    found = {w: scope[w] for w in words & set(scope) if not _per_row(scope[w], table)}
+    # A name such as log is the formula's, unless the user wrote a function of that name.
+    home = scope.get("__name__")
+    mine = {w for w, v in found.items() if inspect.isfunction(v) and v.__module__ == home}
+    return Formula(text, {w: v for w, v in found.items() if w in mine or w not in BUILT_IN})
 
 
 def _per_row(value: Any, table: pd.DataFrame) -> bool:
@@ -136,13 +142,24 @@ def _translate(text: str, table: pd.DataFrame) -> str:
     spelling |= {name: f"`{name}`" for name in awkward}
     words = "|".join([*map(re.escape, awkward), "TRUE", "FALSE"])
     pattern = rf"{_QUOTED}|(?<![\w.])(?:{words})(?![\w.])|(?<![\w.])(?:as\.)?factor\(|\^"
-    return re.sub(pattern, lambda match: spelling.get(match[0], match[0]), text)
+    text = re.sub(pattern, lambda match: spelling.get(match[0], match[0]), text)
+    # Inside a call, formulaic's backquotes cannot protect a keyword such as `class`,
+    # so the encoder also offers the column as class_.
+    return re.sub(rf"(\w\([^()]*)`({'|'.join(keyword.kwlist)})`", r"\1\2_", text)
 
 
 def _parse(text: str, formula: Formula, table: pd.DataFrame, others: list[str]) -> Side:
     import formulaic
 
-    translated = _translate(text, table)
+    translated = outside_calls = _translate(text, table)
+    while (shorter := re.sub(r"[\w.]+\([^()]*\)|\{[^{}]*\}", "_", outside_calls)) != outside_calls:
+        outside_calls = shorter
+    if power := re.search(r"(`[^`]*`|\w+)\s*\*\*\s*(\d+)\s*(?:[+-]|$)", outside_calls):
+        base = "x" if power[1] == "_" else power[1]
+        raise ValueError(
+            f"In a formula, {base}^{power[2]} asks for interactions and is just {base} again. "
+            f"For a power write I({base}**{power[2]}), or poly({base}, {power[2]})."
+        )
     try:
         terms = formulaic.Formula(
             translated, _context={"__formulaic_variables_available__": others}
@@ -164,6 +181,10 @@ def _parse(text: str, formula: Formula, table: pd.DataFrame, others: list[str]) 
             found = re.findall(rf"{_QUOTED}|(?<![\w.])[^\W\d]\w*(?![\w(]|\s*=[^=])", factor.expr)
             names = [
                 word.strip("`'\"") if "Q(" in factor.expr else word.strip("`") for word in found
+            ]
+            names = [
+                name[:-1] if keyword.iskeyword(name[:-1]) and name[-1] == "_" else name
+                for name in names
             ]
             used |= dict.fromkeys(name for name in names if name in table.columns)
     require_columns(used, table, "The formula")

@@ -50,7 +50,7 @@ class Problem:
     @classmethod
     def read(cls, first: Any, second: Any, formula: str | None = None) -> "Problem":
         """Read (formula, data) or (X, y). With the latter, `formula` says how to use X."""
-        if isinstance(second, str):
+        if isinstance(second, str) and not isinstance(first, str):
             raise ValueError(
                 f"The second argument is the text {second!r}. Give the formula first and the "
                 "table second, as in ('y ~ a + b', data), or pass (X, y) with the values of y."

@@ -51,7 +51,8 @@ class Response:
         if self.classes is None:
             return self
         rank, classes = pd.factorize(self.classes, sort=True)
-        return Response(self.name, rank[self.values], classes, int(rank[self.positive]))
+        positive = int(rank[self.positive]) if len(classes) == 2 else 1
+        return Response(self.name, rank[self.values], classes, positive)
 
 
 def looks_like_classes(values: pd.Series) -> bool:

@@ -55,7 +55,12 @@ def _from_columns(columns: Mapping[Any, Any], argument: str) -> pd.DataFrame:
 
 
 def _from_array(table: Any, argument: str) -> pd.DataFrame:
-    array = np.ma.filled(table.astype(float), np.nan) if np.ma.isMA(table) else np.asarray(table)
+    if np.ma.isMA(table):
+        table = np.ma.filled(table.astype(float), np.nan)
+    try:
+        array = np.asarray(table)
+    except ValueError:
+        raise ValueError(f"The rows of {argument} differ in length. Fill in the gaps.") from None
     if array.dtype.names:
         return pd.DataFrame(array)
     if array.dtype.kind in "US":  # NumPy would turn the numbers of a mixed list into text
@@ -99,5 +104,5 @@ def require_columns(names: Any, table: pd.DataFrame, user: str) -> None:
     if absent:
         raise ValueError(
             f"{user} needs the column{'s' * (len(absent) > 1)} {listing(absent)}, which the data "
-            f"does not have. {suggestion(absent[0], table.columns)}"
+            f"does not have. {suggestion(absent[0], table.columns, otherwise='It has')}"
         )

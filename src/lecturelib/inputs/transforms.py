@@ -68,6 +68,7 @@ def factor(x: Any, *contrasts: Any, levels: Any = None, _state: Any = None, **op
 
 _FUNCTIONS = {"C": factor, "ns": ns, "cr": cr, "bs": bs, "poly": polynomial}
 _FUNCTIONS |= {name: getattr(np, name) for name in ("sqrt", "sin", "cos", "log1p")}
+BUILT_IN = {*TRANSFORMS, *_FUNCTIONS}
 
 
 def evaluate(
@@ -77,15 +78,12 @@ def evaluate(
 
     `known` holds the column names to offer in place of a misspelt one.
     """
-    # Only a function of the user's may take the place of a built-in name such as `scale`.
-    built_in = TRANSFORMS | _FUNCTIONS
-    own = {k: v for k, v in formula.names.items() if callable(v) or k not in built_in}
     # Values that come out as NaN are counted and reported below, by column.
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("error", DataMismatchWarning)
         try:
             matrix = formulaic.model_matrix(
-                terms, table, context=_FUNCTIONS | own, na_action="ignore", output="numpy"
+                terms, table, context=_FUNCTIONS | formula.names, na_action="ignore", output="numpy"
             )
             X = np.asarray(matrix, dtype=float)
         except (FormulaicError, DataMismatchWarning, ValueError, TypeError) as error:
@@ -101,7 +99,7 @@ def _explain(error: Exception, formula: Formula, columns: Any) -> str:
         return (
             f"The formula {formula!r} uses {cause.name!r}, which is neither a column of the data "
             "nor a function. Values that belong to the rows must be columns. "
-            + suggestion(cause.name, [*columns, *_FUNCTIONS, "log", "exp"])
+            + suggestion(cause.name, [*columns, *_FUNCTIONS, "log", "exp", "scale"])
         )
     term = re.search(r"factor `(.*)`\.", str(error))
     return (

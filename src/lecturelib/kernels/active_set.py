@@ -13,6 +13,7 @@ throughout, and from one penalty to the next.
 """
 
 import numpy as np
+from scipy.linalg import lapack
 
 from .jit import kernel
 
@@ -22,17 +23,17 @@ class Quadratic:
 
     def __init__(self, G: np.ndarray, free: int = 0) -> None:
         self.G, self.free = np.ascontiguousarray(G), free
-        self.gradient = np.empty(len(G))
         self.U, self.active = np.empty(G.shape), np.empty(len(G), dtype=np.int64)
-        self.size, self.l2 = 0, 0.0
+        self.size, self.l2 = 0, -1.0
 
-    def minimise(self, c: np.ndarray, l1: float, l2: float, start: np.ndarray) -> np.ndarray:
-        """The minimiser, searched for from `start`."""
-        b, size = start.copy(), self.size if l2 == self.l2 else 0
+    def step(self, gradient: np.ndarray, l1: float, l2: float, start: np.ndarray) -> np.ndarray:
+        """The minimiser, given c - Gb at b = `start`. `gradient` is updated to match."""
+        b = start.copy()
+        if l2 != self.l2:
+            self._factorise(b, l2)
         self.size = _minimise(
-            self.G, c, l1, l2, self.free, b, self.gradient, self.U, self.active, size
+            self.G, l1, l2, self.free, b, gradient, self.U, self.active, self.size
         )
-        self.l2 = l2
         if self.size < 0:
             raise ValueError(
                 "The penalised fit did not converge: some predictors are almost copies of one "
@@ -40,11 +41,22 @@ class Quadratic:
             )
         return b
 
+    def _factorise(self, b: np.ndarray, l2: float) -> None:
+        """Build a large factor with LAPACK. The kernel builds small or singular ones itself."""
+        self.size, self.l2 = 0, l2
+        active = np.flatnonzero(b)
+        if (k := len(active)) > 40:
+            block = self.G.take(active, axis=0).take(active, axis=1)
+            block.flat[:: k + 1] += l2 * (active >= self.free)
+            diagonal = block.diagonal().copy()
+            lower, failed = lapack.dpotrf(block.T, lower=True, overwrite_a=True, clean=False)
+            if not failed and (lower.diagonal() ** 2 > 1e-11 * diagonal).all():
+                self.U[:k, :k], self.active[:k], self.size = lower.T, active, k
+
 
 @kernel
 def _minimise(
     G: np.ndarray,
-    c: np.ndarray,
     l1: float,
     l2: float,
     free: int,
@@ -56,21 +68,22 @@ def _minimise(
 ) -> int:
     """Update b, g, U and active[:k] in place; return the new k, or -1 on failure."""
     p = len(b)
-    sign, gap, step = np.zeros(p), np.empty(p), np.empty(p)
+    sign, gap, step, before = np.zeros(p), np.empty(p), np.empty(p), b.copy()
     for i in range(k):
         sign[active[i]] = 1.0  # zero marks a coordinate outside the factor
 
+    tolerance = 0.0
     for attempt in range(200 + 20 * p):
         if attempt % 20 == 19:  # progress is slow: rounding may have worn the factor
             sign[:], k = 0.0, 0
-        size = 0.0
+        size = l1
         for j in range(p):
-            g[j] = c[j]
-            size = max(size, abs(c[j]), abs(b[j]) * G[j, j])
-        for j in range(p):
-            if b[j] != 0:
-                _subtract(g, b[j], G[j], p)
-        tolerance = 1e-12 * size
+            if b[j] != before[j]:
+                change, before[j] = b[j] - before[j], b[j]
+                for m in range(p):
+                    g[m] -= change * G[j, m]
+            size = max(size, abs(b[j]) * G[j, j], abs(g[j]) * (attempt == 0))
+        tolerance = max(tolerance, 1e-12 * size)
 
         settled = True
         for j in range(p):
@@ -119,17 +132,12 @@ def _minimise(
 
 
 @kernel
-def _subtract(target: np.ndarray, factor: float, source: np.ndarray, count: int) -> None:
-    for i in range(count):
-        target[i] -= factor * source[i]
-
-
-@kernel
 def _forward(U: np.ndarray, k: int, v: np.ndarray) -> None:
     """Replace v by the solution of U'x = v."""
     for i in range(k):
-        v[i] /= U[i, i]
-        _subtract(v[i + 1 :], v[i], U[i, i + 1 :], k - i - 1)
+        x = v[i] = v[i] / U[i, i]
+        for m in range(np.uint64(i + 1), np.uint64(k)):  # unsigned indices can be vectorised
+            v[m] -= x * U[i, m]
 
 
 @kernel
@@ -137,9 +145,9 @@ def _solve(U: np.ndarray, k: int, v: np.ndarray) -> None:
     """Replace v by the solution of U'Ux = v."""
     _forward(U, k, v)
     for i in range(k - 1, -1, -1):
-        row, known, total = U[i, i + 1 :], v[i + 1 :], 0.0
-        for m in range(k - i - 1):
-            total += row[m] * known[m]
+        total = 0.0
+        for m in range(np.uint64(i + 1), np.uint64(k)):
+            total += U[i, m] * v[m]
         v[i] = (v[i] - total) / U[i, i]
 
 

@@ -35,7 +35,7 @@ def search(
     b, diagonal, costs, updates = (np.zeros((p + 1, p)) for _ in range(4))
     order = np.zeros((p + 1, p), dtype=np.int64)
     count, branch = np.zeros(p + 1, dtype=np.int64), np.zeros(p + 1, dtype=np.int64)
-    node_rss = np.full(p + 1, rss)
+    node_rss, pivots = np.full(p + 1, rss), np.zeros(p + 1)
     b[0], diagonal[0] = slopes, np.diag(V)
     order[0] = np.argsort(-(slopes**2) / np.diag(V))
     costs[0], count[0], branch[0] = (slopes**2 / np.diag(V))[order[0]], p, p
@@ -43,7 +43,7 @@ def search(
     while depth >= 0:
         depth = _explore(
             V, terms, best, members, b, diagonal, costs, updates, order, count, branch, node_rss,
-            depth, budget,
+            pivots, depth, budget,
         )  # fmt: skip
         yield budget
 
@@ -62,6 +62,7 @@ def _explore(
     count: np.ndarray,
     branch: np.ndarray,
     rss: np.ndarray,
+    pivots: np.ndarray,
     d: int,
     budget: int,
 ) -> int:
@@ -96,21 +97,28 @@ def _explore(
                 for m in range(p):
                     members[size, m] = inside[m]
 
+        left = count[d] - i - 1
+        if left == 0:
+            continue
+
         # Column j of this node's V is the root's, less one correction for each earlier drop.
         for m in range(p):
             updates[d, m] = V[j, m]
         for level in range(d):
-            factor = updates[level, j] / updates[level, order[level, branch[level]]]
+            factor = updates[level, j] * pivots[level]
             for m in range(p):
                 updates[d, m] -= factor * updates[level, m]
 
-        pivot = 1 / updates[d, j]
-        count[d + 1] = branch[d + 1] = count[d] - i - 1
-        for place in range(count[d + 1]):
-            m = order[d, i + 1 + place]
+        pivots[d] = 1 / updates[d, j]
+        pivot, dropped = pivots[d], b[d, j]
+        for m in range(p):
             ratio = updates[d, m] * pivot
-            b[d + 1, m] = b[d, m] - ratio * b[d, j]
+            b[d + 1, m] = b[d, m] - ratio * dropped
             diagonal[d + 1, m] = diagonal[d, m] - ratio * updates[d, m]
+
+        count[d + 1] = branch[d + 1] = left
+        for place in range(left):
+            m = order[d, i + 1 + place]
             cost, at = b[d + 1, m] ** 2 / diagonal[d + 1, m], place
             while at > 0 and costs[d + 1, at - 1] < cost:  # insertion sort: nearly in order
                 costs[d + 1, at], order[d + 1, at] = costs[d + 1, at - 1], order[d + 1, at - 1]

@@ -105,7 +105,7 @@ def _bound(
         reachable |= {size + width for size in reachable}
     wanted = np.array(sorted(size for size in reachable if size < len(best)))
 
-    T = np.linalg.qr(R[:, [*base, -1]], mode="r")
+    T = ls.r_factor(R[:, [*base, -1]])
     root, rss = ls.invert(T[:m, :m]), float(T[m:, m] @ T[m:, m])
     bars, found = np.full(m + 1, -np.inf), np.zeros((m + 1, m), dtype=bool)
     bars[wanted] = best[wanted]

@@ -47,6 +47,11 @@ class LeastSquares:
     Z and y are centred, or are any rotation of such. `terms` numbers each column's group.
     """
 
+    Q: np.ndarray  # an orthonormal basis of the model's columns
+    residual: np.ndarray  # what the model leaves of y
+    left: np.ndarray  # the sum of squares that it leaves of each column
+    cross: np.ndarray  # each column's product with the residual
+
     def __init__(self, Z: np.ndarray, y: np.ndarray, terms: np.ndarray, full: bool) -> None:
         self.Z, self.y, self.terms = Z, y, terms
         self.starts = np.flatnonzero(np.diff(terms, prepend=-1))
@@ -71,7 +76,7 @@ class LeastSquares:
         useful = self.left > NEGLIGIBLE * self.squares
         gain = (useful * self.cross**2 / np.where(useful, self.left, 1))[self.starts]
         gained = useful[self.starts].astype(int)
-        for group in np.flatnonzero((self.widths > 1) & ~self.inside()):
+        for group in np.flatnonzero((self.widths > 1) & ~self.inside()).tolist():
             new, Q = self._directions(group)
             gain[group], gained[group] = np.sum((self.residual @ Q) ** 2), len(new)
         return np.maximum(self.misfit - gain, 0), gained
@@ -130,7 +135,8 @@ class LeastSquares:
 
     def _directions(self, group: int) -> tuple[list[int], np.ndarray]:
         """The group's columns that add something, and an orthonormal basis of what they add."""
-        new, Q = [], np.empty((len(self.Z), 0))
+        new: list[int] = []
+        Q = np.empty((len(self.Z), 0))
         for j in range(self.starts[group], self.starts[group] + self.widths[group]):
             v = self.Z[:, j]
             for _ in range(2):  # the second pass removes the rounding error of the first
@@ -154,7 +160,7 @@ class Logistic(LeastSquares):
 
     def additions(self) -> tuple[np.ndarray, np.ndarray]:
         deviance, gained = np.full(len(self.starts), np.inf), np.zeros(len(self.starts), dtype=int)
-        for group in np.flatnonzero(~self.inside()):
+        for group in np.flatnonzero(~self.inside()).tolist():
             if new := self._directions(group)[0]:
                 deviance[group], gained[group] = self._fit(self.columns + new)[0], len(new)
         return deviance, gained

@@ -20,10 +20,19 @@ def standardise(X: np.ndarray, centred: bool = True) -> tuple[np.ndarray, np.nda
     shift = np.ones(len(X)) @ Z / len(X) if centred else first
     Z -= shift
     scale = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(X))
+    extreme = np.flatnonzero((scale < 1e-140) | (scale > 1e140))  # their squares leave the floats
+    if len(extreme):
+        size = np.abs(Z[:, extreme]).max(axis=0)
+        scale[extreme] = size * np.sqrt(((Z[:, extreme] / (size + (size == 0))) ** 2).mean(axis=0))
     constant = scale <= 4 * np.finfo(float).eps * np.abs(first)
     scale[constant] = 1.0
     Z *= ~constant / scale
     return Z, first + shift, scale
+
+
+def r_factor(A: np.ndarray) -> np.ndarray:
+    """The R of A = QR, by Householder reflections."""
+    return np.asarray(np.linalg.qr(A, mode="r"))
 
 
 def triangle(Z: np.ndarray, y: np.ndarray | None = None) -> np.ndarray:
@@ -41,7 +50,7 @@ def triangle(Z: np.ndarray, y: np.ndarray | None = None) -> np.ndarray:
     R, step = np.empty((0, width)), max(4096, 8 * width)
     for i in range(0, len(Z), step):
         rows = np.hstack([Z[i : i + step], extra[i : i + step]])
-        R = np.linalg.qr(np.vstack([R, rows]), mode="r")
+        R = r_factor(np.vstack([R, rows]))
     return R
 
 
@@ -55,7 +64,7 @@ def first_dependency(
 ) -> list[int]:
     """The first of `columns` that earlier ones explain, listed after them; [] if there is none."""
     part = R[:, columns]
-    T = part if list(columns) == list(range(len(columns))) else np.linalg.qr(part, mode="r")
+    T = part if list(columns) == list(range(len(columns))) else r_factor(part)
     left = np.zeros(len(columns))
     left[: min(T.shape)] = np.abs(np.diag(T))
     lengths = np.linalg.norm(part, axis=0)
@@ -64,7 +73,7 @@ def first_dependency(
         return []
     j = int(explained.argmax())
     shares = np.abs(invert(T[:j, :j]) @ T[:j, j]) * lengths[:j]
-    return [columns[i] for i in np.flatnonzero(shares > 1e-6 * lengths[j])] + [columns[j]]
+    return [columns[i] for i in np.flatnonzero(shares > 1e-6 * lengths[j]).tolist()] + [columns[j]]
 
 
 def independent(R: np.ndarray, columns: Sequence[int], tolerance: float = DEPENDENT) -> list[int]:
@@ -91,7 +100,7 @@ def fit_subsets(R: np.ndarray, subsets: list[list[int]]) -> tuple[np.ndarray, np
         # One factorisation serves a whole run of nested subsets.
         order = list(dict.fromkeys(j for subset in subsets[start:end] for j in subset))
         m = len(order)
-        T = np.linalg.qr(R[:, [*order, -1]], mode="r")
+        T = r_factor(R[:, [*order, -1]])
         inverse, z = invert(T[:m, :m]), T[:, m]
         for i in range(start, end):
             k = len(subsets[i])

@@ -4,7 +4,10 @@ Arrays have a column for each observation. Y holds 0/1 indicators and eta the li
 with a row for each modelled class. With `baseline`, one more class has eta = 0 and no row.
 """
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy.special import expit
 
 
 def softmax(eta: np.ndarray, baseline: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -19,19 +22,34 @@ def softmax(eta: np.ndarray, baseline: bool) -> tuple[np.ndarray, np.ndarray]:
     return weights / total, top + np.log(total)
 
 
+def probabilities(eta: np.ndarray, baseline: bool) -> np.ndarray:
+    """The first result of `softmax` alone, which for two classes is quicker."""
+    return expit(eta) if len(eta) == 1 else softmax(eta, baseline)[0]
+
+
 def log_likelihood(eta: np.ndarray, Y: np.ndarray, baseline: bool) -> tuple[float, np.ndarray]:
     """sum(y eta - log(total)), and the probabilities."""
     P, log_total = softmax(eta, baseline)
     return float(np.vdot(Y, eta) - log_total.sum()), P
 
 
-def information(A: np.ndarray, P: np.ndarray) -> np.ndarray:
-    """Minus the Hessian, A diag(p (1 - p)) A', ordered by predictor and then by class."""
-    K, m = len(P), len(A)
-    H = np.empty((m, K, m, K))
+def weighted_cross(A: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A diag(weights) A'."""
+    scaled = A * np.sqrt(weights)
+    return scaled @ scaled.T
+
+
+def information(cross: Callable[[np.ndarray], np.ndarray], P: np.ndarray) -> np.ndarray:
+    """Minus the Hessian, A diag(p (1 - p)) A', ordered by predictor and then by class.
+
+    `cross` is `weighted_cross` for the predictors A.
+    """
+    K, own = len(P), [cross(p * (1 - p)) for p in P]
+    if K == 1:
+        return own[0]
+    H = np.empty((len(own[0]), K, len(own[0]), K))
     for k in range(K):
-        for other in range(k + 1):
-            weighted = A * np.sqrt(P[k] * (1 - P[k] if other == k else P[other]))
-            block = weighted @ weighted.T
-            H[:, k, :, other] = H[:, other, :, k] = block if other == k else -block
-    return H.reshape(m * K, m * K)
+        H[:, k, :, k] = own[k]
+        for other in range(k):
+            H[:, k, :, other] = H[:, other, :, k] = -cross(P[k] * P[other])
+    return H.reshape(len(H) * K, -1)

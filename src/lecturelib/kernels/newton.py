@@ -1,10 +1,11 @@
 """Maximum likelihood for logistic regression, by Newton's method."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from .likelihood import information, log_likelihood
+from .likelihood import information, log_likelihood, weighted_cross
 
 
 class Maximum(NamedTuple):
@@ -53,7 +54,7 @@ def _derivatives(
         part, P = log_likelihood(b.T @ a, y, baseline=True)
         loglik += part
         gradient += a @ (y - P).T
-        H += information(a, P)
+        H += information(partial(weighted_cross, a), P)
     return loglik, gradient, H
 
 

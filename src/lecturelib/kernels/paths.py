@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .active_set import Quadratic
-from .likelihood import softmax
+from .likelihood import probabilities
 from .penalised_logistic import logistic_steps
 from .standardised import Standardised
 
@@ -44,26 +44,24 @@ class Path(NamedTuple):
 
 def fit_path(
     rows: Standardised,
-    Y: np.ndarray,
     lams: np.ndarray,
     l1_ratio: float,
     logistic: bool,
     stop_early: bool = False,
 ) -> Path:
     """Fit each of `lams`; with `stop_early`, end where glmnet would, once the fit stalls."""
-    everything = np.arange(rows.p)
+    everything, Y = np.arange(rows.p), rows.Y
     start = _null_fit(Y, rows.p, logistic)
     steps: Iterator[Step]
     if l1_ratio == 0 and (not logistic or rows.p > rows.n):
-        steps = _ridge_steps(rows, Y, lams, logistic)
+        steps = _ridge_steps(rows, lams, logistic)
     elif l1_ratio > 0 and rows.p > (300 if logistic else max(rows.n, 500)):
-        steps = _screened_steps(rows, Y, lams, l1_ratio, logistic, start)
+        steps = _screened_steps(rows, lams, l1_ratio, logistic, start)
     elif logistic:
         fits = logistic_steps(rows.columns(slice(None)), Y, lams, l1_ratio, start)
         steps = ((everything, *fit) for fit in fits)
     else:
-        c = rows.correlate(Y - Y.mean())[0]
-        fits = _least_squares_steps(rows.gram, c, Y, lams, l1_ratio, start)
+        fits = _least_squares_steps(rows.gram, rows.cross[0], Y, lams, l1_ratio, start)
         steps = ((everything, *fit) for fit in fits)
 
     kept: list[Step] = []
@@ -96,22 +94,22 @@ def _least_squares_steps(
 ) -> Iterator[tuple[np.ndarray, float]]:
     """RSS / (2n) is b'Gb / 2 - c'b plus a constant, with G = Z'Z / n and c = Z'y / n."""
     quadratic, variance, b = Quadratic(G), Y.var() or 1.0, start[0, 1:]
+    gradient = c - G @ b
     for lam in lams.tolist():
-        b = quadratic.minimise(c, lam * l1_ratio, lam * (1 - l1_ratio), b)
+        b = quadratic.step(gradient, lam * l1_ratio, lam * (1 - l1_ratio), b)
         coefs = start.copy()
         coefs[0, 1:] = b
-        yield coefs, b @ (c + quadratic.gradient) / variance
+        yield coefs, b @ (c + gradient) / variance
 
 
-def _ridge_steps(
-    rows: Standardised, Y: np.ndarray, lams: np.ndarray, logistic: bool
-) -> Iterator[Step]:
+def _ridge_steps(rows: Standardised, lams: np.ndarray, logistic: bool) -> Iterator[Step]:
     """Ridge is unchanged by rotation, so work along the principal axes: at most n of them."""
+    Y = rows.Y
     if rows.p <= rows.n:
         variances, axes = np.linalg.eigh(rows.gram)
         real = variances > 1e-13 * variances[-1]
         variances, axes = variances[real], axes[:, real]
-        c = rows.correlate(Y - Y.mean())[0] @ axes
+        c = rows.cross[0] @ axes
         shrunk = c / (variances + lams[:, None])
         slopes = (shrunk @ axes.T * rows.gram.any(axis=0))[:, None]
         intercepts = np.full((len(lams), 1), Y.mean())
@@ -138,15 +136,14 @@ def _ridge_steps(
 
 def _screened_steps(
     rows: Standardised,
-    Y: np.ndarray,
     lams: np.ndarray,
     l1_ratio: float,
     logistic: bool,
     b: np.ndarray,
 ) -> Iterator[Step]:
     """For wide data: solve a few penalties on promising columns, then check all the others."""
-    K, done = len(Y), 0
-    pull = np.abs(rows.correlate(Y - Y.mean(axis=1, keepdims=True))).max(axis=0)
+    Y, K, done = rows.Y, len(rows.Y), 0
+    pull = np.abs(rows.cross).max(axis=0)
     keep = np.zeros(0, dtype=int)
     while done < len(lams):
         pull[keep] = np.inf
@@ -161,7 +158,7 @@ def _screened_steps(
             fits = list(_least_squares_steps(G, c, Y, block, l1_ratio, b[:, places]))
 
         eta = Path(np.arange(size), np.array([fit[0] for fit in fits])).linear_predictor(Z)
-        fitted = np.array([softmax(e, K == 1)[0] for e in eta]) if logistic else eta
+        fitted = np.array([probabilities(e, K == 1) for e in eta]) if logistic else eta
         pulls = np.abs(rows.correlate((Y - fitted).reshape(-1, rows.n)))
         pulls = pulls if K == 1 else pulls.reshape(len(block), K, -1).max(axis=1)
         inside = pulls[:, working]

@@ -1,61 +1,85 @@
 """Penalised logistic regression: Newton's method, with a lasso problem for each step."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy.special import xlogy
 
 from .active_set import Quadratic
-from .likelihood import information, log_likelihood
+from .likelihood import information, log_likelihood, probabilities
+from .products import products_of
 
 
 def logistic_steps(
     Z: np.ndarray, Y: np.ndarray, lams: np.ndarray, l1_ratio: float, start: np.ndarray
 ) -> Iterator[tuple[np.ndarray, float]]:
-    """For each lam, the coefficients (intercepts first) and the share of deviance explained.
+    """For each lam, the coefficients (intercepts first) and the share of deviance explained."""
+    solver, shares = _Solver(Z, Y), Y.mean(axis=1)
+    shares = np.append(shares, 1 - shares) if len(Y) == 1 else shares
+    null = len(Z) * xlogy(shares, shares).sum()
+    offset = solver.A.offset
+    path: list[np.ndarray] = []
+    b = np.vstack([start[:, 0] + start[:, 1:] @ offset, start[:, 1:].T])
+    for i, lam in enumerate(lams.tolist()):
+        if i >= 2 and lam > 0.7 * lams[i - 1]:
+            # Between nearby penalties the path is almost straight, so carry on along it.
+            ahead = np.log(lam / lams[i - 1]) / np.log(lams[i - 1] / lams[i - 2])
+            guess = b + min(ahead, 1) * (b - path[-2])
+            b = np.where(guess * b > 0, guess, 0)
+            b[0] = guess[0]
+        b, eta = solver.solve(b, lam * l1_ratio, lam * (1 - l1_ratio))
+        path = [*path[-1:], b]
+        coefs = b.T.copy()
+        coefs[:, 0] -= offset @ b[1:]
+        yield coefs, 1 - log_likelihood(eta, Y, len(Y) == 1)[0] / null
 
-    Near the current coefficients, -loglik / n is close to a quadratic, whose penalised minimum
-    is the next guess. Its matrix is costly, so it is renewed only when progress slows.
+
+class _Solver:
+    """Near the current coefficients, -loglik / n is close to a quadratic, whose penalised
+    minimum is the next guess. Its matrix is costly, so it is renewed only when progress slows.
     """
-    K, n = Y.shape
-    A = np.vstack([np.ones(n), Z.T])
-    shares = Y.mean(axis=1)
-    null = n * (xlogy(shares, shares).sum() + (xlogy(1 - shares, 1 - shares)[0] if K == 1 else 0))
-    b, quadratic = start.T.ravel(), None
 
-    def evaluate(b: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
-        eta = b.reshape(-1, K).T @ A
-        return eta, *log_likelihood(eta, Y, baseline=K == 1)
+    def __init__(self, Z: np.ndarray, Y: np.ndarray) -> None:
+        self.A, self.Y, self.K, self.n = products_of(Z), Y, len(Y), len(Z)
+        self.quadratic: Quadratic | None = None
 
-    def objective(b: np.ndarray, loglik: float) -> float:
-        return -loglik / n + l1 * np.abs(b[K:]).sum() + l2 / 2 * (b[K:] @ b[K:])
-
-    eta, loglik, P = evaluate(b)
-    for lam in lams:
-        l1, l2 = lam * l1_ratio, lam * (1 - l1_ratio)
-        moved = np.inf
+    def solve(self, b: np.ndarray, l1: float, l2: float) -> tuple[np.ndarray, np.ndarray]:
+        """The minimiser, with a column for each row of Y, and its linear predictors."""
+        A, K = self.A, self.K
+        objective = partial(self._objective, l1, l2)
+        eta, moved = A.combine(b), 0.0
+        if A.cheap:
+            self.quadratic = None
         for _ in range(200):
-            if quadratic is None:
-                H = information(A, P) / n
+            P, fresh = probabilities(eta, baseline=K == 1), self.quadratic is None
+            if self.quadratic is None:
+                H = information(A.cross, P)
+                H /= self.n
                 if K > 1:  # adding a constant to every intercept changes nothing: pin their sum
                     H[:K, :K] += 1 / K
-                quadratic = Quadratic(H, free=K)
-            gradient = (A @ (Y - P).T).ravel() / n
-            new = quadratic.minimise(gradient + quadratic.G @ b, l1, l2, b)
-            ceiling, before, slow = objective(b, loglik) + 1e-13, eta, False
-            for _ in range(50):
-                eta, loglik, P = evaluate(new)
-                if objective(new, loglik) <= ceiling:
-                    break
-                new, slow = (new + b) / 2, True
-            b, last, moved = new, moved, np.abs(eta - before).max()
-            if moved < 1e-6 and not slow:
-                break
-            if slow or moved > 0.1 * last:
-                quadratic = None
-        else:
-            raise ValueError(
-                f"The logistic fit did not converge at lam={lam:g}. The classes are probably "
-                "separated, and this penalty is too small to matter. Give larger values in lams."
-            )
-        yield b.reshape(-1, K).T, 1 - loglik / null
+                self.quadratic = Quadratic(H, free=K)
+            gradient = A.correlate(self.Y - P).ravel() / self.n
+            new = self.quadratic.step(gradient, l1, l2, b.ravel()).reshape(b.shape)
+            new_eta, last = A.combine(new), moved
+            moved = np.abs(new_eta - eta).max()
+
+            if moved > 0.5:  # so far away the quadratic may mislead: halve until there is a gain
+                ceiling = objective(b, eta) + 1e-13
+                while objective(new, new_eta) > ceiling:
+                    new, new_eta = (new + b) / 2, (new_eta + eta) / 2
+            b, eta = new, new_eta
+            # Each step shrinks the error by about this rate, so the error left is rate * moved.
+            rate = moved if fresh else moved / last if last else 1.0
+            if min(rate, 1) * moved < 2e-7:
+                return b, eta
+            if moved > 0.5 or (last and not fresh and rate > (0.05 if A.cheap else 0.2)):
+                self.quadratic = None
+        raise ValueError(
+            f"The logistic fit did not converge at lam={l1 + l2:g}. The classes are probably "
+            "separated, and this penalty is too small to matter. Give larger values in lams."
+        )
+
+    def _objective(self, l1: float, l2: float, b: np.ndarray, eta: np.ndarray) -> float:
+        loglik = log_likelihood(eta, self.Y, baseline=self.K == 1)[0]
+        return -loglik / self.n + l1 * np.abs(b[1:]).sum() + l2 / 2 * (b[1:] ** 2).sum()

@@ -8,10 +8,10 @@ from .least_squares import standardise
 
 
 class Standardised:
-    """The matrix Z = (X - centre) / scale, and the products that penalised paths need."""
+    """The matrix Z = (X - centre) / scale, the response's rows Y, and their products."""
 
-    def __init__(self, X: np.ndarray) -> None:
-        self.X = X
+    def __init__(self, X: np.ndarray, Y: np.ndarray) -> None:
+        self.X, self.Y = X, Y
         self.Z, self.centre, self.scale = standardise(X)
         self.n, self.p = X.shape
 
@@ -21,9 +21,16 @@ class Standardised:
         return self.Z.T @ self.Z / self.n
 
     @cached_property
+    def cross(self) -> np.ndarray:
+        """(Y - its means) Z / n."""
+        return self.correlate(self.Y - self.Y.mean(axis=1, keepdims=True))
+
+    @cached_property
     def varies(self) -> np.ndarray:
         """Which columns are not constant."""
-        return self.Z.any(axis=0)
+        varies = self.Z[0] != 0
+        varies[~varies] = self.Z[:, ~varies].any(axis=0)
+        return varies
 
     def columns(self, which: np.ndarray | slice) -> np.ndarray:
         """Some columns of Z."""
@@ -45,7 +52,7 @@ class Standardised:
             fold = _Fold(self, train, test)
             if fold.accurate:
                 return fold
-        return Standardised(self.X[train])
+        return Standardised(self.X[train], self.Y[:, train])
 
 
 class _Fold(Standardised):
@@ -53,7 +60,7 @@ class _Fold(Standardised):
 
     def __init__(self, whole: Standardised, train: np.ndarray, test: np.ndarray) -> None:
         self.whole, self.train, self.held_out = whole, train, whole.Z[test]
-        self.n, self.p = len(train), whole.p
+        self.n, self.p, self.Y, self.test = len(train), whole.p, whole.Y[:, train], test
         self.mean = -(np.ones(len(test)) @ self.held_out) / self.n
         squares = whole.n * whole.varies - np.einsum("ij,ij->j", self.held_out, self.held_out)
         variance = squares / self.n - self.mean**2
@@ -69,8 +76,16 @@ class _Fold(Standardised):
 
     @cached_property
     def gram(self) -> np.ndarray:
-        G = (self.whole.gram * self.whole.n - self.held_out.T @ self.held_out) / self.n
-        return (G - np.outer(self.mean, self.mean)) * np.outer(self.stretch, self.stretch)
+        G = self.whole.gram * self.whole.n
+        G -= self.held_out.T @ self.held_out
+        G -= np.outer(self.n * self.mean, self.mean)
+        G *= np.outer(self.stretch / self.n, self.stretch)
+        return G
+
+    @cached_property
+    def cross(self) -> np.ndarray:
+        held_out = self.whole.Y[:, self.test] - self.Y.mean(axis=1, keepdims=True)
+        return (self.whole.cross * self.whole.n - held_out @ self.held_out) * self.stretch / self.n
 
     def columns(self, which: np.ndarray | slice) -> np.ndarray:
         return (self.whole.Z[:, which][self.train] - self.mean[which]) * self.stretch[which]

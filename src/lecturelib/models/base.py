@@ -30,6 +30,11 @@ class Model(BaseEstimator, Report):
     _title: str
     _unpenalised = False  # a linear model whose fit depends only on what its columns span
 
+    @property
+    def _name(self) -> str:
+        """What the method is called."""
+        return self._title
+
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to (X, y) or (formula, data), as scikit-learn's tools expect."""
         if isinstance(X, np.ndarray) and X.ndim == 1:
@@ -47,7 +52,7 @@ class Model(BaseEstimator, Report):
 
     def _design(self, problem: Problem) -> Design:
         design = problem.design(isinstance(self, Classifier), getattr(self, "positive", None))
-        return design if self._unpenalised else design.require_intercept(self._title)
+        return design if self._unpenalised else design.require_intercept(self._name)
 
     def _fit_design(self, design: Design) -> Self:
         if len(design.X) < 2:
@@ -98,7 +103,7 @@ class Model(BaseEstimator, Report):
         if not hasattr(self, "design_"):
             return [f"{BaseEstimator.__repr__(self)}, not fitted"], None
         y, (n, p) = self.design_.y, self.design_.X.shape
-        lines = [f"{self._title} of {y.name}: {n:,} rows, {p:,} predictor{'s' * (p != 1)}"]
+        lines = [f"{self._name} of {y.name}: {n:,} rows, {p:,} predictor{'s' * (p != 1)}"]
         if y.classes is not None and len(y.classes) == 2:
             lines.append(f"Models {y.describe()}: the positive class is {y.classes[y.positive]}.")
         elif y.classes is not None:

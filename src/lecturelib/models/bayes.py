@@ -101,7 +101,7 @@ class BayesClassifier(Decisions, Report):
         self.encoder_ = Encoder(Side(columns), None, named=names is not None)
 
     def _matrix(self, new: Any) -> np.ndarray:
-        return self.encoder_.transform([new] if np.isscalar(new) else new)
+        return self.encoder_.transform(new)
 
     def _prediction(self, X: np.ndarray) -> Prediction:
         x = X[:, 0] if X.shape[1] == 1 else X

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..inputs.arguments import listing, number
 from ..inputs.encoder import Encoder
+from ..inputs.tables import as_table
 
 
 class Prediction(NamedTuple):
@@ -19,19 +20,28 @@ class Prediction(NamedTuple):
     def likeliest(cls, proba: np.ndarray, positive: int) -> "Prediction":
         """The most probable class; of two, the positive one only if it is above a half."""
         if proba.shape[-1] > 2:
-            # Rounding error must not decide between classes that tie.
-            return cls((proba >= proba.max(axis=-1, keepdims=True) - 1e-12).argmax(axis=-1), proba)
+            return cls(_first_largest(proba), proba)
         return cls(above(proba, 0.5, positive), proba)
+
+
+def _first_largest(scores: np.ndarray) -> np.ndarray:
+    """argmax along the last axis, where rounding error does not decide a tie."""
+    near = 1e-12 * np.abs(scores).max(axis=-1, keepdims=True)
+    return (scores >= scores.max(axis=-1, keepdims=True) - near).argmax(axis=-1)
 
 
 def above(proba: np.ndarray, cutoff: float, positive: int) -> np.ndarray:
     """The positive class where its probability exceeds the cutoff, and the other elsewhere."""
-    return np.where(proba[..., positive] > cutoff, positive, 1 - positive)
+    return np.where(proba[..., positive] > cutoff * (1 + 1e-12), positive, 1 - positive)
 
 
-def cheapest(proba: np.ndarray, losses: np.ndarray) -> np.ndarray:
-    """The prediction j with the least expected loss, sum_i P(class i) losses[i, j]."""
-    return (proba @ losses).argmin(axis=-1)
+def cheapest(proba: np.ndarray, losses: np.ndarray, positive: int) -> np.ndarray:
+    """The prediction j with the least expected loss, sum_i P(class i) losses[i, j].
+
+    Of two classes, a tie goes to the negative one, as it does at a cutoff.
+    """
+    gains = -(proba @ losses)
+    return _first_largest(gains) if positive else 1 - _first_largest(gains[..., ::-1])
 
 
 def loss_matrix(loss: Any, classes: np.ndarray) -> np.ndarray:
@@ -60,7 +70,7 @@ def decide(
     if cutoff is not None and loss is not None:
         raise ValueError("Give cutoff= or loss=, not both: a loss matrix implies its own cutoff.")
     if loss is not None:
-        return cheapest(prediction.proba, loss_matrix(loss, classes))
+        return cheapest(prediction.proba, loss_matrix(loss, classes), positive)
     if cutoff is None:
         return prediction.values
     if len(classes) > 2:
@@ -109,7 +119,7 @@ class Decisions:
         proba = self.predict_proba(columns or new)
         index = new.index if isinstance(new, pd.DataFrame | pd.Series) else None
         if columns:
-            index = self.encoder_.match(columns).set_index(list(columns)).index
+            index = as_table(columns, "new").set_index(list(columns)).index
         if index is not None and len(index) != len(proba):
             index = None
         return pd.DataFrame(proba, index=index, columns=self.classes_)

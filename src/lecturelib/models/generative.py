@@ -150,7 +150,7 @@ def _whitener(deviations: np.ndarray, divisor: int, names: list[str], where: str
             f"{names[flat[0]]!r} is constant, or a combination of other predictors, {where}, so "
             "it has no normal density there. Drop it, or use ll.ridge or ll.knn."
         )
-        R = np.linalg.qr(np.vstack([R, _FLOOR * np.eye(len(names))]), mode="r")
+        R = ls.r_factor(np.vstack([R, _FLOOR * np.eye(len(names))]))
     return ls.invert(R)
 
 
@@ -210,7 +210,7 @@ class NaiveBayes(_Generative):
 
     def _numeric_columns(self, design: Design, Z: np.ndarray) -> list[int]:
         categorical = {j for columns in design.encoder.dummies().values() for j in columns}
-        return [j for j in np.flatnonzero(Z.any(axis=0)) if j not in categorical]
+        return [j for j in np.flatnonzero(Z.any(axis=0)).tolist() if j not in categorical]
 
     def _whiten(self, deviations: list[np.ndarray], names: list[str], classes: list) -> list:
         """The covariances are diagonal, so each is kept as a vector of 1 / SD."""

@@ -54,7 +54,7 @@ def full_rank_basis(design: Design, y: np.ndarray | None = None) -> Basis:
             "ll.ridge."
         )
         kept = ls.independent(R, kept, tolerance)
-        R = np.linalg.qr(R[:, kept + list(range(p, R.shape[1]))], mode="r")
+        R = ls.r_factor(R[:, kept + list(range(p, R.shape[1]))])
 
     m = len(kept)
     to_coefs = np.zeros((p + 1, m + 1))

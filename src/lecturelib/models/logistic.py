@@ -184,6 +184,10 @@ def _refuse_separation(design: Design, basis: Basis, Y: np.ndarray, converged: b
     )
     if involved is not None:
         culprits = [name for name, used in zip(names, involved, strict=True) if used]
+        for term, group in design.encoder.dummies().items():
+            levels = {design.encoder.names[j] for j in group}
+            if len(levels) > 1 and levels <= set(culprits):  # then the baseline may be to blame
+                culprits = [name for name in culprits if name not in levels] + [term]
         refuse(
             f"The classes of {design.y.name!r} are separated by "
             f"{listing(name for name in culprits if name != 'Intercept')}: on one side of some "

@@ -25,9 +25,9 @@ def response_rows(y: Response) -> np.ndarray:
     return y.values[None] if y.classes is None else y.indicators()
 
 
-def zeroing_penalty(rows: Standardised, Y: np.ndarray) -> float:
+def zeroing_penalty(rows: Standardised) -> float:
     """max |z'(y - mean)| / n: the least l1 penalty at which every slope is zero."""
-    return float(np.abs(rows.correlate(Y - Y.mean(axis=1, keepdims=True))).max(initial=0))
+    return float(np.abs(rows.cross).max(initial=0))
 
 
 class _Penalised:
@@ -40,7 +40,7 @@ class _Penalised:
     _known: np.ndarray | None = None  # coefficients that a search has already computed
 
     @property
-    def _title(self) -> str:
+    def _name(self) -> str:
         kind = " logistic" if isinstance(self, Classifier) else ""
         return f"{method_name(self.l1_ratio)}{kind} regression"
 
@@ -53,11 +53,11 @@ class _Penalised:
         if self._known is not None:
             self.coefs_, self._known = self._known, None
             return
-        rows, Y = Standardised(design.X), response_rows(design.y)
+        rows = Standardised(design.X, response_rows(design.y))
         # Easing the penalty down in stages is quicker and steadier than one jump.
-        stages = zeroing_penalty(rows, Y) / max(l1_ratio, 1e-3) * 0.5 ** np.arange(1, 20)
+        stages = zeroing_penalty(rows) / max(l1_ratio, 1e-3) * 0.5 ** np.arange(1, 20)
         lams = np.append(stages[stages > lam] if l1_ratio else [], lam)
-        self.coefs_ = fit_path(rows, Y, lams, l1_ratio, logistic).dense(rows.p)[-1]
+        self.coefs_ = fit_path(rows, lams, l1_ratio, logistic).dense(rows.p)[-1]
 
     @property
     def coefs(self) -> Any:

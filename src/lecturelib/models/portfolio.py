@@ -41,6 +41,8 @@ def allocation(returns: Any) -> Any:
 
 
 def _two_assets(returns: Any) -> list[np.ndarray]:
+    if isinstance(returns, np.ndarray) and returns.ndim == 3:
+        returns = dict(enumerate(np.moveaxis(returns, 2, 0)))
     if not isinstance(returns, Mapping):
         returns = as_table(returns, "returns")
     names = ["X", "Y"] if "X" in returns and "Y" in returns else list(returns)

@@ -20,7 +20,7 @@ _BAYES = "#8E2C8E"
 _DASHES = ["-", "-.", ":", (0, (8, 2))]
 
 
-def plot_classes(formula: Any, data: Any, *, ax: Axes | None = None) -> Axes:
+def plot_classes(formula: Any, data: Any, *, legend: bool = True, ax: Axes | None = None) -> Axes:
     """Draw two numeric predictors against each other, with a colour and a shape for each class.
 
     Examples
@@ -34,7 +34,8 @@ def plot_classes(formula: Any, data: Any, *, ax: Axes | None = None) -> Axes:
     _scatter(
         ax, design.X, _two(design.encoder.names), design.y.values, design.y.classes, design.y.name
     )
-    _legend(ax)
+    if legend:
+        _legend(ax)
     return ax
 
 
@@ -83,6 +84,8 @@ def plot_boundary(
     grid = pd.DataFrame({names[0]: np.tile(across, size), names[1]: np.repeat(up, size)})
     rules = [None] if cutoffs is None else np.atleast_1d(cutoffs).tolist()
 
+    ax = canvas = axes(ax)
+
     def draw(classifier: Any, rules: list, label: str, colour: str, dashes: list) -> np.ndarray:
         """Draw a line for each rule, and return the first rule's decisions."""
         encoder = getattr(classifier, "encoder_", None)
@@ -99,12 +102,12 @@ def plot_boundary(
                 "linestyles": [dashes[i % len(dashes)]],
             }
             for lead in _leads(prediction.proba, chosen, classes, event, cutoff, loss):
-                ax.contour(across, up, lead.reshape(size, size), [0], zorder=3, **style)
+                canvas.contour(across, up, lead.reshape(size, size), [0], zorder=3, **style)
             name = label if cutoff is None or classifier is bayes else f"cutoff {cutoff:g}"
-            ax.plot([], [], color=colour, lw=1.7, ls=dashes[i % len(dashes)], label=name)
+            canvas.plot([], [], color=colour, lw=1.7, ls=dashes[i % len(dashes)], label=name)
         return decisions[0]
 
-    ax, classes = axes(ax), np.asarray(model.classes_)
+    classes = np.asarray(model.classes_)
     codes, found = labels(response)
     if (pd.Index(classes).get_indexer(found) < 0).any():
         raise ValueError(f"The rows have the classes {listing(found)}, not {listing(classes)}.")
@@ -144,10 +147,11 @@ def _leads(
         gains = proba - np.where(np.arange(K) == event, cutoff, 1 - cutoff)
     else:
         gains = proba if loss is None else -proba @ loss_matrix(loss, classes)
-    leads = []
+    leads: list[np.ndarray] = []
     for k in present[:-1]:
         size = np.abs(gains[:, k] - np.delete(gains, k, axis=1).max(axis=1))
-        leads.append(np.where(chosen == k, 1, -1) * np.maximum(size, 1e-9))
+        lead = np.where(chosen == k, 1, -1) * np.maximum(size, 1e-9)
+        leads.append(np.ma.masked_where(chosen < k, lead))  # those borders are already drawn
     return leads
 
 
@@ -198,11 +202,12 @@ def _scatter(ax: Axes, X: Any, names: list[str], codes: Any, classes: Any, title
 
 def _legend(ax: Axes) -> None:
     """Above the axes, where it hides no point."""
-    count = len(ax.get_legend_handles_labels()[1])
+    names = ax.get_legend_handles_labels()[1]
+    fits = sum(len(name) + 6 for name in names) <= 64  # in characters, on one row
     legend = ax.legend(
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=count if count <= 4 else 3,
+        ncols=len(names) if fits else max(1, 64 // (max(map(len, names)) + 6)),
         borderaxespad=0.2,
         columnspacing=1.2,
         handletextpad=0.4,

@@ -68,6 +68,6 @@ def _stack(formula: Any, data: Any, bins: Any, ax: Axes | None, shares: bool) ->
         )
         bottom = bottom + heights[k]
     ax.set(xlabel=text(names[0]), ylabel="Share of the bin" if shares else "Rows")
-    where = "upper left" if shares else "best"
+    where: Any = "upper left" if shares else "best"
     ax.legend(title=text(y.name), reverse=True, loc=where, frameon=shares, framealpha=1)
     return ax

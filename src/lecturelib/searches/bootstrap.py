@@ -47,7 +47,8 @@ def bootstrap(
     vectorized : bool
         Whether the statistic takes many resamples at once, which is much quicker. Then
         `sample["X"]`, or `sample` itself for one column, is an array of resamples by rows, and
-        the statistic reduces the last axis. The resamples are the same either way.
+        the statistic reduces axis 1 (a 2-D array's columns follow as axis 2). The resamples are
+        the same either way.
     allow_missing : bool
         Whether the statistic deals with missing values itself, as by imputing them.
     n_jobs : int

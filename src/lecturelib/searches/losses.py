@@ -66,7 +66,7 @@ class Loss:
             misses = values - y.values
             return np.square(misses, out=misses)
         if isinstance(self.rule, np.ndarray):
-            return self.rule[y.values, cheapest(proba, self.rule)]
+            return self.rule[y.values, cheapest(proba, self.rule, y.positive)]
         if self.rule == "error":
             return values != y.values
         if self.rule == "mse":  # the Brier score; for two classes, (y - p)^2

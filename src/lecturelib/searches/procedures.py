@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier
 
-from ..inputs.arguments import choice, listing
+from ..inputs.arguments import listing, suggestion
 from ..inputs.problem import Design, Problem
 from ..inputs.response import MOST_CLASSES, Response
 from ..models import generative, linear, logistic, neighbours, spline
@@ -66,13 +66,14 @@ class Procedure:
     def check_parameter(self, name: str) -> None:
         """Raise unless the procedure takes this keyword."""
         if self.is_estimator:
-            choice("the parameter", name, self.how.get_params())
-            return
-        parameters = inspect.signature(self.how).parameters
-        if not any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
-            if len(parameters) <= 2:
-                raise ValueError(f"The procedure must take (formula, data, {name}) to tune {name}.")
-            choice("the parameter", name, list(parameters)[2:])
+            known = list(self.how.get_params())
+        else:
+            parameters = inspect.signature(self.how).parameters
+            open_ended = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+            known = [name] if open_ended else list(parameters)[2:]
+        if name not in known:
+            hint = suggestion(name, known) if known else f"It should take (formula, data, {name})."
+            raise ValueError(f"The procedure has no parameter {name!r}. {hint}")
 
     def response(self, problem: Problem, loss: Any, setting: dict[str, Any]) -> Response:
         """The checked response, as classes if that is what the procedure predicts."""
@@ -99,9 +100,13 @@ class Procedure:
             return model._fit_design(self.design or model._design(problem))
         if self.is_estimator:
             estimator = clone(self.how).set_params(**setting)
-            if problem.formula is None:
+            if problem.formula is not None:
+                return Encoded(estimator, problem)
+            try:
                 return estimator.fit(*problem.arguments())
-            return Encoded(estimator, problem)
+            except ValueError:
+                problem.design(is_classifier(estimator))  # says more, if the table is at fault
+                raise
         model = self.how(*problem.arguments(), **setting)
         if not hasattr(model, "predict"):
             hint = _SELECT_INSIDE if hasattr(model, "select") else "Return the fitted model."

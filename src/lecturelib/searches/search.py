@@ -126,6 +126,13 @@ class Search(Report):
 
         return plot_path(self, labels=labels, ax=ax, **options)
 
+    def __getattr__(self, name: str) -> Any:
+        if name in ("predict", "predict_proba", "probabilities", "summary", "variables"):
+            raise AttributeError(
+                f"A search holds many models. Choose one first, as in .select('1se').{name}."
+            )
+        return self.__getattribute__(name)
+
     def _obstacle(self, rule: str) -> str:
         """Why a rule does not apply, or "" if it does."""
         if rule in CRITERIA:

@@ -114,9 +114,9 @@ def elastic_net(
     return PenaltyPath(formula, data, l1_ratio, lams, cv, family, loss, positive, random_state)
 
 
-def default_grid(rows: Standardised, Y: np.ndarray, l1_ratio: float, logistic: bool) -> np.ndarray:
+def default_grid(rows: Standardised, l1_ratio: float, logistic: bool) -> np.ndarray:
     """100 penalties, falling evenly in the logarithm."""
-    top, wide = penalised.zeroing_penalty(rows, Y), rows.p > rows.n
+    top, wide, Y = penalised.zeroing_penalty(rows), rows.p > rows.n, rows.Y
     if top <= 1e-14 * Y.std() or not np.ptp(Y):
         raise ValueError(
             "No predictor is correlated with the response (is it, or are they all, constant?), "
@@ -163,21 +163,19 @@ class PenaltyPath(Search):
         grid = np.ones(1) if lams is None else _given_grid(lams)
         penalised.check_problem(design, grid)
 
-        whole, Y = Standardised(design.X), penalised.response_rows(design.y)
-        grid = default_grid(whole, Y, l1_ratio, logistic) if lams is None else grid
-        path = fit_path(
-            whole, Y, grid, l1_ratio, logistic, stop_early=lams is None and l1_ratio > 0
-        )
+        whole = Standardised(design.X, penalised.response_rows(design.y))
+        grid = default_grid(whole, l1_ratio, logistic) if lams is None else grid
+        path = fit_path(whole, grid, l1_ratio, logistic, stop_early=lams is None and l1_ratio > 0)
         grid = grid[: len(path.coefs)]
 
         def fold_errors(train: np.ndarray, test: np.ndarray) -> np.ndarray:
             if design.encoder.learns:
                 with forgiving():
                     part, X = problem.split(design, train, test)
-                rows = Standardised(part.X)
+                rows = Standardised(part.X, whole.Y[:, train])
             else:
                 rows, X = whole.fold(train, test), design.X[test]
-            eta = fit_path(rows, Y[:, train], grid, l1_ratio, logistic).linear_predictor(X)
+            eta = fit_path(rows, grid, l1_ratio, logistic).linear_predictor(X)
             eta = eta.swapaxes(0, 1)
             guess = class_probabilities(eta, design.y.positive) if logistic else Prediction(eta[0])
             return scorer.mean(design.y.take(test), guess)
@@ -190,7 +188,7 @@ class PenaltyPath(Search):
         super().__init__(title, table, errors, scorer.name, len(problem))
 
     def _refit(self, value: Any, rule: str) -> Any:
-        options = {"l1_ratio": self.l1_ratio, "formula": self._formula}
+        options: dict[str, Any] = {"l1_ratio": self.l1_ratio, "formula": self._formula}
         model: Any = (
             penalised.PenalisedLinear(value, **options)
             if self._design.y.classes is None

@@ -27,7 +27,7 @@ class Statistic:
             data = table
         pandas = isinstance(data, pd.DataFrame | pd.Series)
         # Repeated index labels would make a resample's own joins and lookups multiply rows.
-        self.data = data.reset_index(drop=True) if pandas else np.asarray(data)
+        self.data: Any = data.reset_index(drop=True) if pandas else np.asarray(data)
         self.function, self.vectorized, self.n = function, vectorized, len(table)
         self.title = getattr(function, "__name__", "statistic").replace("<lambda>", "statistic")
         if self.n < 2:
@@ -142,6 +142,9 @@ class _Resamples(Mapping):
         if name not in self._gathered:
             self._gathered[name] = self._table[name].to_numpy().take(self._rows)
         return self._gathered[name]
+
+    def __getattr__(self, name: str) -> np.ndarray:
+        return self[name] if name[0] != "_" and name in self else self.__getattribute__(name)
 
     def __contains__(self, name: object) -> bool:
         return name in self._table.columns

@@ -105,8 +105,8 @@ class Subsets(Search):
         sizes = np.array([len(subset) for subset in self._subsets])
         table: dict[str, Any] = {"size": sizes, "variables": list(map(self._names, self._subsets))}
         if rows.numeric:
-            table |= {"rss": misfit, "r2": 1 - misfit / (rows.y @ rows.y)}
-            table["adj_r2"] = -rows.criterion("adj_r2", misfit, sizes)
+            table |= {"rss": misfit, "r2": np.where(sizes, 1 - misfit / (rows.y @ rows.y), 0)}
+            table["adj_r2"] = np.where(sizes, -rows.criterion("adj_r2", misfit, sizes), 0)
             table |= {name: rows.criterion(name, misfit, sizes) for name in ("cp", "bic")}
         else:
             table["deviance"] = misfit

@@ -1,0 +1,70 @@
+"""Products with the matrix A = [1, Z - offset], skipping the zeros where most entries are zero.
+
+Mutations and dummy variables are mostly zero. Standardising hides that, and subtracting each
+column's least value brings it back; the intercept absorbs the difference.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from .jit import kernel
+from .likelihood import weighted_cross
+
+
+def products_of(Z: np.ndarray) -> "Dense":
+    """Whichever form suits Z."""
+    least = Z.min(axis=0)
+    mostly_zero = Z.shape[1] > 30 and np.count_nonzero(least != Z) < 0.15 * Z.size
+    return Sparse(Z, least) if mostly_zero else Dense(Z)
+
+
+class Dense:
+    """`cheap` says that `cross` costs little more than the other two products."""
+
+    def __init__(self, Z: np.ndarray) -> None:
+        self.offset, self.cheap = np.zeros(Z.shape[1]), Z.shape[1] <= 30
+        self.columns = np.ones((Z.shape[1] + 1, len(Z)))
+        self.columns[1:] = Z.T
+
+    def combine(self, b: np.ndarray) -> np.ndarray:
+        """(A b)', for a column of b for each class."""
+        return b.T @ self.columns
+
+    def correlate(self, residuals: np.ndarray) -> np.ndarray:
+        """A' residuals', for a row of residuals for each class."""
+        return self.columns @ residuals.T
+
+    def cross(self, weights: np.ndarray) -> np.ndarray:
+        """A' diag(weights) A."""
+        return weighted_cross(self.columns, weights)
+
+
+class Sparse(Dense):
+    def __init__(self, Z: np.ndarray, offset: np.ndarray) -> None:
+        self.offset, self.cheap = offset, True
+        self.rows = sparse.csr_array(np.column_stack([np.ones(len(Z)), Z - offset]))
+        self.columns = self.rows.T.tocsr()
+        self._layout = self.rows.indptr.astype(np.uint64), self.rows.indices.astype(np.uint64)
+
+    def combine(self, b: np.ndarray) -> np.ndarray:
+        return (self.rows @ b).T
+
+    def cross(self, weights: np.ndarray) -> np.ndarray:
+        return _sparse_cross(*self._layout, self.rows.data, weights, self.rows.shape[1])
+
+
+@kernel
+def _sparse_cross(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, weights: np.ndarray, m: int
+) -> np.ndarray:
+    """Row i has `values` in `columns`, both from starts[i] up to starts[i + 1]."""
+    H = np.zeros((m, m))
+    for i in range(len(weights)):
+        for a in range(starts[i], starts[i + 1]):
+            weighted, j = weights[i] * values[a], columns[a]
+            for b in range(a, starts[i + 1]):
+                H[j, columns[b]] += weighted * values[b]
+    for j in range(m):
+        for k in range(j):
+            H[j, k] = H[k, j]
+    return H
