@@ -1,0 +1,43 @@
+"""The stopwatch and the table that the benchmarks share."""
+
+import time
+
+import numpy as np
+
+
+def timed(call):
+    """The least CPU time of a few warm runs, and the answer. A very slow call runs only once."""
+    times = []
+    while len(times) < 2 or (len(times) < 12 and sum(times) < 1):
+        start = time.process_time()
+        answer = call()
+        times.append(time.process_time() - start)
+        if times[0] > 5:
+            break
+    return min(times), answer
+
+
+def gap(ours, theirs):
+    """The largest difference between two answers, relative to the largest entry."""
+    ours, theirs = (np.ravel(np.asarray(answer, dtype=float)) for answer in (ours, theirs))
+    return np.abs(ours - theirs).max() / np.abs(theirs).max()
+
+
+def seconds(value):
+    return f"{value:.3g} s" if value >= 0.1 else f"{1000 * value:.3g} ms"
+
+
+def header(*names):
+    print()
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def arrays(data, response="y"):
+    """X and y, as a user of scikit-learn would hold them."""
+    X = np.ascontiguousarray(data.drop(columns=response).to_numpy(dtype=float))
+    return X, data[response].to_numpy()
