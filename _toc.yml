@@ -16,6 +16,13 @@ parts:
       - file: book/07-bayes
       - file: book/08-fitting-logistic-models
       - file: book/09-decisions-and-costs
+  - caption: "Part III: Putting it together"
+    numbered: 1
+    chapters:
+      - file: book/10-case-study
+  # A part is numbered as a whole, so the template has one of its own, with no caption.
+  - chapters:
+      - file: book/project-template
   - caption: Homework
     chapters:
       - file: book/homework/01-cross-validation
