@@ -7,9 +7,8 @@ only_build_toc_files: true
 exclude_patterns: [".*", "_build", "**.ipynb_checkpoints", "homework"]
 
 execute:
-  # A cache would serve stale results after the library changes.
-  execute_notebooks: force
-  timeout: 300
+  # book/_ext/run_notebooks.py has already run them, several at a time.
+  execute_notebooks: "off"
   stderr_output: error
 
 parse:
@@ -20,12 +19,15 @@ html:
   extra_footer: Text under CC BY 4.0, code under the MIT licence, data under its own licences.
 
 repository:
+  # https://github.com/OWNER/NAME adds Colab and Binder buttons. Read docs/publishing.md first.
   url: ""
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions:
+    launch_buttons: book/_ext
     notebook_pages: book/_ext
+    run_notebooks: book/_ext
   recursive_update: true
   config:
     language: en
@@ -39,9 +41,14 @@ sphinx:
       use_download_button: true
       use_fullscreen_button: false
     myst_heading_anchors: 3
-    # A cell that crashes stops the build even without -W.
-    nb_execution_raise_on_error: true
-    nb_execution_show_tb: true
+    # The API page. Types stay plain text, since links to other libraries would need the network.
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    add_module_names: false
+    default_role: literal
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    napoleon_custom_sections: [[Attributes, params_style]]
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -20,6 +20,7 @@ dependencies:
   - statsmodels>=0.14.4
   - tqdm>=4.66
   - jupyter-book>=1.0.4,<2
+  - jupyter_client>=8.10
   - sphinx-book-theme>=1.1,<1.3
   - jupyterlab>=4
   - latex2mathml>=3.77

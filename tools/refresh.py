@@ -14,9 +14,10 @@ from html import escape
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
+
+from lecturelib.teaching.running import run_notebook
 
 BOOK = Path(__file__).resolve().parents[1] / "book"
 NOTEBOOK_METADATA = {
@@ -36,13 +37,7 @@ def refresh(path: Path) -> None:
 
     notebook = nbformat.read(path, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
-    NotebookClient(
-        notebook,
-        kernel_name="python3",
-        timeout=300,
-        coalesce_streams=True,
-        resources={"metadata": {"path": path.parent}},
-    ).execute()
+    run_notebook(notebook, path.parent)
 
     notebook.metadata = nbformat.from_dict(NOTEBOOK_METADATA)
     notebook.nbformat_minor = 5
