@@ -5,15 +5,22 @@ BIN := .venv/bin
 # Use the kernel in .venv even if the user has installed another named python3.
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: book test lint lab refresh clean
+.PHONY: book pdf launch test lint lab refresh clean
 
 # --all runs every notebook again, since Sphinx cannot tell when the library has changed.
 book: .venv/has-book
 	$(BIN)/jupyter-book build --all --warningiserror --nitpick --keep-going .
 
+pdf: book .venv/has-dev
+	$(BIN)/python tools/make_pdf.py _build/html _build/book.pdf
+
+# Pushes the branch that Colab and Binder open: see docs/publishing.md.
+launch: .venv/has-book
+	$(BIN)/python tools/launch_branch.py
+
 # A notebook's cells must stay in one process. The browser tests, which build the site, start
 # first so that everything else runs beside them.
-test: lint
+test: lint .venv/node_modules/axe-core
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
@@ -35,6 +42,10 @@ clean:
 .venv/has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	touch $@
+
+# Without npm, the accessibility test is skipped.
+.venv/node_modules/axe-core: | $(BIN)/pip
+	if command -v npm >/dev/null; then npm install --silent --no-audit --prefix .venv axe-core@4.14; fi
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
