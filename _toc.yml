@@ -34,3 +34,13 @@ parts:
       - file: book/homework/07-bayes
       - file: book/homework/08-fitting-logistic-models
       - file: book/homework/09-decisions-and-costs
+  - caption: Appendices
+    chapters:
+      - file: book/appendices/setup
+      - file: book/appendices/glossary
+      - file: book/appendices/cheat-sheet
+      - file: book/appendices/numbers-that-differ
+      - file: book/appendices/lectures
+      - file: book/appendices/data
+      - file: book/appendices/references
+      - file: book/appendices/api

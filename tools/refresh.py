@@ -2,7 +2,7 @@
 
 Formats and runs each notebook, then keeps its text outputs and drops its pictures.
 
-    python tools/refresh.py                    every notebook in book/
+    python tools/refresh.py                    every chapter and appendix
     python tools/refresh.py book/03-*.ipynb    only these
 """
 
@@ -20,6 +20,7 @@ from nbformat import NotebookNode
 from lecturelib.teaching.running import run_notebook
 
 BOOK = Path(__file__).resolve().parents[1] / "book"
+NOTEBOOKS = sorted([*BOOK.glob("*.ipynb"), *BOOK.glob("appendices/*.ipynb")])
 NOTEBOOK_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -100,7 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("notebooks", nargs="*", type=Path, default=sorted(BOOK.glob("*.ipynb")))
+    parser.add_argument("notebooks", nargs="*", type=Path, default=NOTEBOOKS)
     for path in parser.parse_args().notebooks:
         if not path.is_file():
             parser.error(f"{path} is not a file")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-NOTEBOOKS = sorted((ROOT / "book").glob("*.ipynb"))
+NOTEBOOKS = sorted([*ROOT.glob("book/*.ipynb"), *ROOT.glob("book/appendices/*.ipynb")])
 TEACHING_CHAPTERS = [path for path in NOTEBOOKS if path.match("0[1-9]-*")]
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 from lecturelib.course_files import course_root
 from lecturelib.inputs.arguments import choice
 
-REAL = ("auto", "caravan", "college", "hitters", "oj", "wage", "weekly")
-SIMULATED = ("carseats", "credit", "default", "hiv_like", "portfolio")
+REAL = ("auto", "caravan", "college", "hitters", "oj", "wage")
+SIMULATED = ("credit", "default", "hiv_like", "portfolio")
 
 
 def load(name: str) -> pd.DataFrame:
@@ -17,7 +17,6 @@ def load(name: str) -> pd.DataFrame:
     ============= =========== ================== ==========================================
     ``auto``      392         ``mpg``            a car model (``name`` is not a predictor)
     ``caravan``   5,822       ``Purchase``       an insurance customer
-    ``carseats``  400         ``Sales``          a shop (simulated)
     ``college``   777         ``Apps``           a US college
     ``credit``    400         ``Balance``        a credit card holder (simulated)
     ``default``   10,000      ``default``        a credit card holder (simulated)
@@ -26,7 +25,6 @@ def load(name: str) -> pd.DataFrame:
     ``oj``        1,070       ``Purchase``       a purchase of orange juice
     ``portfolio`` 100                            the returns of two assets (simulated)
     ``wage``      3,000       ``wage``           a worker
-    ``weekly``    1,089       ``Direction``      a week of the S&P 500
     ============= =========== ================== ==========================================
 
     Parameters

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from ..inputs.problem import Design
 from ..kernels.least_squares import standardise
@@ -58,9 +57,10 @@ class OLS(Inference, Regressor):
         along = np.append([mean] if intercept else [], projections / np.sqrt(n))
         self.coefs_, self._to_coefs = basis.to_coefs @ along, basis.to_coefs
 
-        self.rss_, self.df_residual_ = float(residual @ residual), n - len(along)
+        df = self.df_residual_ = n - len(along)
+        self.rss_ = float(residual @ residual)
         self.r2_ = 1 - self.rss_ / (n * sd**2)
-        self.sigma_ = np.sqrt(self.rss_ / self.df_residual_) if self.df_residual_ > 0 else np.nan
+        self.sigma_ = np.sqrt(self.rss_ / df) if df > 0 else np.nan
         self.covariance_ = basis.to_coefs @ basis.to_coefs.T * self.sigma_**2 / n
 
     def _prediction(self, X: np.ndarray) -> Prediction:
@@ -73,19 +73,20 @@ class OLS(Inference, Regressor):
 
     @property
     def leverage(self) -> np.ndarray:
-        """Each training row's weight in its own fitted value: the hat matrix's diagonal."""
+        """Each training row's weight in its own fitted value (the hat matrix's diagonal)."""
         basis = with_intercept(self._to_coefs, self.design_.X)
         return np.einsum("ij,ij->i", basis, basis) / len(basis)
 
     def summary(self, *, level: float = 0.95) -> pd.DataFrame:
         """Each coefficient with its standard error, t statistic, p-value and interval."""
-        if self.df_residual_ < 1:
+        if np.isnan(self.sigma_):
             raise ValueError(
                 "There are as many coefficients as rows, so nothing is left to estimate the noise "
                 "from. Use fewer predictors or more rows."
             )
-        se = self._by_name(np.sqrt(np.diag(self.covariance_)))
-        return self._wald(self.coefs, se.to_numpy(), level)
+        names, first = self._names()
+        se = np.sqrt(self.covariance_.diagonal())
+        return self._wald(names, self.coefs_[first:], se[first:], level)
 
     def to_statsmodels(self) -> Any:
         """The same fit as statsmodels results, for diagnostics and further tests."""
@@ -93,9 +94,6 @@ class OLS(Inference, Regressor):
 
         y = pd.Series(self.design_.y.values, name=self.design_.y.name)
         return Reference(y, self._statsmodels_design()).fit(method="qr")
-
-    def _reference(self) -> tuple[str, Any]:
-        return "t", stats.t(self.df_residual_)
 
     def _left_out(self) -> Prediction | None:
         if self.encoder_.has_knots:

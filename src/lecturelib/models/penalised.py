@@ -80,7 +80,7 @@ class _Penalised:
         else:
             table = pd.DataFrame({"estimate": self.coefs.unstack(), "per_sd": per_sd.unstack()})
         note = "A penalty biases the estimates on purpose, so the usual tests do not apply."
-        return Table.noted(table, note)
+        return Table(table).noted(note)
 
     def _eta(self, X: np.ndarray) -> np.ndarray:
         return self.coefs_[:, :1] + self.coefs_[:, 1:] @ X.T
@@ -105,7 +105,7 @@ def check_problem(design: Design, lams: np.ndarray) -> None:
 
 
 class PenalisedLinear(_Penalised, Regressor):
-    """Minimise RSS / (2n) + lam (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2).
+    """Minimise `RSS / (2n) + lam (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2)`.
 
     The penalty applies to standardised predictors and leaves out the intercept.
 
@@ -126,7 +126,7 @@ class PenalisedLinear(_Penalised, Regressor):
 
 
 class PenalisedLogistic(_Penalised, Classifier):
-    """Minimise -loglik / n + lam (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2).
+    """Minimise `-loglik / n + lam (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2)`.
 
     With more than two classes, every class has its own coefficients: there is no baseline.
 

@@ -29,11 +29,11 @@ def lasso(
     positive: Any = None,
     random_state: Any = 0,
 ) -> "PenaltyPath":
-    """Minimise RSS / (2n) + lam |b|_1, or -loglik / n + lam |b|_1, for many values of lam.
+    """Minimise `RSS / (2n) + lam |b|_1`, or `-loglik / n + lam |b|_1`, for many values of lam.
 
     The predictors are standardised for the fit, anew in each fold, and the intercept is not
     penalised. Coefficients are reported in the data's units. lam is on glmnet's scale: the
-    lambda of RSS + lambda |b|_1 is 2n times as large.
+    lambda of `RSS + lambda |b|_1` is 2n times as large.
 
     Parameters
     ----------
@@ -70,7 +70,7 @@ def ridge(
     positive: Any = None,
     random_state: Any = 0,
 ) -> "PenaltyPath":
-    """As `lasso`, with the penalty lam |b|^2 / 2.
+    """As `lasso`, with the penalty `lam |b|^2 / 2`.
 
     No penalty zeroes a ridge slope, so the default grid runs from one that all but does to one
     that changes almost nothing. Unlike glmnet's, this lam does not depend on the units of y:
@@ -98,7 +98,7 @@ def elastic_net(
     positive: Any = None,
     random_state: Any = 0,
 ) -> "PenaltyPath":
-    """As `lasso`, with the penalty lam (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2).
+    """As `lasso`, with the penalty `lam (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2)`.
 
     The default grid is the lasso's over `l1_ratio`. If y is in large units, its smallest penalty
     would still shrink every slope by a tenth or more; the grid is then stretched to go lower.
@@ -182,7 +182,7 @@ class PenaltyPath(Search):
 
         self._design, self._formula, self._path = design, problem.formula, path
         self.l1_ratio, self._positive = l1_ratio, positive
-        table = pd.DataFrame({"lam": grid, "nonzero": path.coefs[..., 1:].any(axis=1).sum(axis=1)})
+        table = {"lam": grid, "nonzero": path.coefs[..., 1:].any(axis=1).sum(axis=1)}
         errors = None if folds is None else over_folds(fold_errors, folds)
         title = f"{name} path for {design.y.describe()}"
         super().__init__(title, table, errors, scorer.name, len(problem))

@@ -1,0 +1,91 @@
+"""The pages of plain Markdown, which no build runs, stay true to the library."""
+
+import inspect
+import re
+
+import matplotlib.pyplot as plt
+import pytest
+
+import lecturelib as ll
+from book_checks import ROOT
+from lecturelib.evaluation.scores import ROC, Calibration, LossCurve
+
+auto, credit, default = map(ll.load, ["auto", "credit", "default"])
+
+
+def page(name):
+    return (ROOT / "book" / name).read_text(encoding="utf-8")
+
+
+API, SETUP = page("appendices/api.md"), page("appendices/setup.md")
+LISTED = set(re.findall(r"^\.\. auto\w+:: ([\w.]+)", API, re.MULTILINE))
+MEMBERS = dict(re.findall(r"autoclass:: (\w+).*\n +:members: (.*)", API))
+
+
+def test_the_api_page_lists_every_public_name():
+    plots = [name for name in ll.plots.__all__ if not name.isupper()]
+    assert {*ll.__all__, *plots} - LISTED == set()
+
+
+def public_classes():
+    named = [getattr(ll, name) for name in ll.__all__]
+    return [*filter(inspect.isclass, named), ROC, Calibration, LossCurve]
+
+
+@pytest.mark.parametrize("cls", public_classes(), ids=lambda cls: cls.__name__)
+def test_the_api_page_lists_every_method(cls):
+    ours = [base for base in cls.__mro__ if base.__module__.startswith("lecturelib")]
+    methods = {
+        name
+        for base in ours
+        for name, value in vars(base).items()
+        # Methods and properties are descriptors. scikit-learn adds the set_..._request ones.
+        if hasattr(value, "__get__") and not name.startswith(("_", "set_"))
+    }
+    listed = set(MEMBERS.get(cls.__name__, "").split(", "))
+    listed |= {name for base in ours for name in methods if f"{base.__name__}.{name}" in LISTED}
+    if cls is ll.BayesClassifier:  # not an estimator, but it has every classifier's methods
+        listed |= {name for name in methods if f"Classifier.{name}" in LISTED}
+    assert cls.__name__ in LISTED
+    assert methods - listed == set()
+
+
+@pytest.mark.parametrize("name", ["index.md", "appendices/cheat-sheet.md"])
+def test_the_code_runs(name):
+    blocks = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
+    plt.close("all")
+
+
+def test_each_formula_fits():
+    formulas = re.findall(r"^\| `([^`]* ~ [^`]*)` \|", SETUP, re.MULTILINE)
+    assert formulas
+    for formula in formulas:
+        assert ll.ols(formula, auto).predict(auto).shape == (len(auto),)
+
+
+def test_each_quoted_error_message_is_one_that_the_library_gives():
+    fit = ll.logistic("default ~ balance + student", default)
+    search = ll.stepwise("Balance ~ .", credit)
+    mistakes = [
+        lambda: ll.ols("mpg ~ wieght", auto),
+        lambda: ll.ols("mpg ~ log(year - 70)", auto),
+        lambda: ll.ols("mpg ~ x", auto.assign(x=["?", *auto["weight"].astype(str)[1:]])),
+        lambda: ll.ols("mpg ~ .", auto),
+        lambda: ll.logistic("Purchase ~ .", ll.load("oj")),
+        lambda: ll.ols("y ~ .", ll.simulate_linear(20, 30)),
+        lambda: ll.logistic([1, 2, 3, 4], [0, 0, 1, 1]),
+        lambda: ll.ols("default ~ balance", default),
+        lambda: ll.logistic("Balance ~ Income", credit),
+        lambda: fit.predict(balance=[1000], student=["yes"]),
+        lambda: fit.predict([[1000, 1]]),
+        lambda: search.predict(credit),
+        lambda: search.select("1se"),
+        lambda: ll.cross_validate(search.select("bic"), "Balance ~ .", credit),
+        lambda: ll.best_subset("resistance ~ .", ll.load("hiv_like")),
+    ]
+    quoted = re.findall(r'^\| "([^"]*)" \|', SETUP.split("## Error messages")[1], re.MULTILINE)
+    for words, mistake in zip(quoted, mistakes, strict=True):
+        with pytest.raises((ValueError, AttributeError), match=re.escape(words)):
+            mistake()
