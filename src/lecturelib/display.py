@@ -54,12 +54,11 @@ class Table(pd.DataFrame):
     _metadata: ClassVar[list[str]] = ["note"]
     note = ""
 
-    @classmethod
-    def noted(cls, table: pd.DataFrame, note: str) -> "Table":
-        """The table with this note."""
-        result = cls(table)
-        result.note = result.attrs["note"] = note
-        return result
+    def noted(self, note: str) -> "Table":
+        """This table, with the note attached."""
+        if note:
+            self.note = self.attrs["note"] = note
+        return self
 
     @property
     def _constructor(self) -> Any:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri
 
 from ..display import Report
 from ..inputs.arguments import whole_number
@@ -183,11 +183,14 @@ class ROC(Report):
         cutoffs = np.append(np.unique(scores)[::-1], -np.inf)
         fp, tp = _counts_above(event, scores, cutoffs)
         self.table = pd.DataFrame({"cutoff": cutoffs, "fpr": fp / fp[-1], "tpr": tp / tp[-1]})
-        # A row's rank overall less its rank in its class counts the other class's rows below it.
-        ranks = stats.rankdata(scores)
-        beaten = [(ranks[g] - stats.rankdata(scores[g])) / (~g).sum() for g in (event, ~event)]
-        self.auc = float(beaten[0].mean())
-        self.se = float(np.sqrt(sum(pd.Series(shares).var() / len(shares) for shares in beaten)))
+        # At each score: the share of the other class that a row there beats, ties counting a half.
+        rates = [fp / fp[-1], tp / tp[-1]]
+        beaten = [1 - (rates[0][1:] + rates[0][:-1]) / 2, (rates[1][1:] + rates[1][:-1]) / 2]
+        self.auc, variance = float(np.diff(rates[1]) @ beaten[0]), 0.0
+        for shares, counts in zip(beaten, (tp, fp), strict=True):
+            m = counts[-1]
+            variance += np.diff(counts) @ (shares - self.auc) ** 2 / (m * (m - 1) or np.nan)
+        self.se = float(np.sqrt(variance))
 
     def plot(self, *, ax: "Axes | None" = None, label: str | None = None) -> "Axes":
         """Draw the curve. Give each a `label` to compare several."""
@@ -223,7 +226,7 @@ def calibration(
     groups = rows.groupby(np.searchsorted(edges[1:-1], p))
     table = groups.mean().assign(n=groups.size()).reset_index(drop=True)
     # Wilson's 95% interval, which stays sensible when a group has few events or none.
-    share, room = table["observed"], stats.norm.ppf(0.975) ** 2 / table["n"]
+    share, room = table["observed"], ndtri(0.975) ** 2 / table["n"]
     margin = np.sqrt(room * share * (1 - share) + room**2 / 4)
     table["ci_low"] = ((share + room / 2 - margin) / (1 + room)).clip(0, share)
     table["ci_high"] = ((share + room / 2 + margin) / (1 + room)).clip(share, 1)

@@ -20,7 +20,7 @@ class Folds:
     """The rows that each fold holds out. Unless `trains` is given, it trains on all the rest."""
 
     n: int
-    tests: list[np.ndarray]
+    tests: list[np.ndarray] | np.ndarray
     trains: list[np.ndarray] | None = None
 
     def __len__(self) -> int:
@@ -55,7 +55,7 @@ def make_folds(cv: Any, problem: Problem, y: Response, random_state: Any) -> Fol
         )
     if isinstance(cv, str):
         choice("cv", cv, ["loo"])
-        folds = _from_labels(np.arange(n))
+        folds = Folds(n, np.arange(n)[:, None])
     elif cv is None or isinstance(cv, Real):
         if (n_folds := whole_number("cv", cv, least=2)) > n:
             raise ValueError(f"cv={cv} asks for more folds than the {n} rows. Use fewer, or 'loo'.")

@@ -1,6 +1,7 @@
 """Turn whatever the user passed as a table or a vector into pandas, without copying."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -68,14 +69,21 @@ def _from_array(table: Any, argument: str) -> pd.DataFrame:
     if array.ndim not in (1, 2):
         raise ValueError(f"{argument} must have rows and columns, not the shape {array.shape}.")
     array = array[:, None] if array.ndim == 1 else array
-    return pd.DataFrame(array, columns=[f"x{j + 1}" for j in range(array.shape[1])], copy=False)
+    return pd.DataFrame(array, columns=_by_position(array.shape[1]), copy=False)
+
+
+@lru_cache(maxsize=8)
+def _by_position(p: int) -> pd.Index:
+    """x1, x2 and so on. Building this takes longer than a small fit, so it is kept."""
+    return pd.Index([f"x{j + 1}" for j in range(p)], dtype=object)
 
 
 def as_vector(values: Any, argument: str, table: pd.DataFrame, by_label: bool) -> pd.Series:
     """One value for each row of the table; `by_label` says that its index is the user's own."""
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
-    if not isinstance(values, pd.Series | pd.api.extensions.ExtensionArray):
+    ready = type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub"
+    if not ready and not isinstance(values, pd.Series | pd.api.extensions.ExtensionArray):
         column = _from_array(values, argument) if np.asarray(values).ndim else None
         if column is None or column.shape[1] != 1:
             raise ValueError(

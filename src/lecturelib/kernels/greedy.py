@@ -112,11 +112,11 @@ class LeastSquares:
         assert self.inverse is not None
         for j in [j for j in self.columns if self.terms[j] == group]:
             i = self.columns.index(j)
+            stay = np.arange(len(self.columns)) != i
             ratio = self.inverse[i] / self.inverse[i, i]
             self.misfit += self.slopes[i] ** 2 / self.inverse[i, i]
-            self.slopes = np.delete(self.slopes - ratio * self.slopes[i], i)
-            self.inverse -= np.outer(ratio, self.inverse[i])
-            self.inverse = np.delete(np.delete(self.inverse, i, 0), i, 1)
+            self.slopes = (self.slopes - ratio * self.slopes[i])[stay]
+            self.inverse = (self.inverse - ratio[:, None] * self.inverse[i])[stay][:, stay]
             self.columns.remove(j)
         self.stale = True
         # Dropping a nearly dependent column cancels huge entries, and their digits with them.

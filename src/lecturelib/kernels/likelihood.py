@@ -10,6 +10,13 @@ import numpy as np
 from scipy.special import expit
 
 
+def null_fit(Y: np.ndarray, p: int, logistic: bool) -> np.ndarray:
+    """For each row of Y, the best intercept when the p slopes that follow it are zero."""
+    b, mean = np.zeros((len(Y), p + 1)), Y.mean(axis=1)
+    b[:, 0] = np.log(mean / (1 - mean) if len(Y) == 1 else mean) if logistic else mean
+    return b
+
+
 def softmax(eta: np.ndarray, baseline: bool) -> tuple[np.ndarray, np.ndarray]:
     """The probabilities exp(eta) / total, and log(total)."""
     if len(eta) == 1:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .active_set import Quadratic
-from .likelihood import probabilities
+from .likelihood import null_fit, probabilities
 from .penalised_logistic import logistic_steps
+from .ridge import ridge_path
 from .standardised import Standardised
 
 # The columns in play, their coefficients (intercept first), and the share of deviance explained.
@@ -51,11 +52,10 @@ def fit_path(
 ) -> Path:
     """Fit each of `lams`; with `stop_early`, end where glmnet would, once the fit stalls."""
     everything, Y = np.arange(rows.p), rows.Y
-    start = _null_fit(Y, rows.p, logistic)
-    steps: Iterator[Step]
+    start = null_fit(Y, rows.p, logistic)
     if l1_ratio == 0 and (not logistic or rows.p > rows.n):
-        steps = _ridge_steps(rows, lams, logistic)
-    elif l1_ratio > 0 and rows.p > (300 if logistic else max(rows.n, 500)):
+        return _in_original_units(rows, Path(everything, ridge_path(rows, lams, logistic)))
+    if l1_ratio > 0 and rows.p > (300 if logistic else max(rows.n, 500)):
         steps = _screened_steps(rows, lams, l1_ratio, logistic, start)
     elif logistic:
         fits = logistic_steps(rows.columns(slice(None)), Y, lams, l1_ratio, start)
@@ -71,17 +71,17 @@ def fit_path(
             explained, gain = step[2], step[2] - kept[-2][2]
             if explained > 0.999 or gain < 1e-5 * (1 if logistic else explained):
                 break
-    path = _gather(kept)
-    coefs = rows.in_original_units(path.coefs, path.columns)
-    if len(Y) > 1:
-        coefs[..., 0] -= coefs[..., 0].mean(axis=1, keepdims=True)
-    return Path(path.columns, coefs)
+    return _in_original_units(rows, _gather(kept))
 
 
-def _null_fit(Y: np.ndarray, p: int, logistic: bool) -> np.ndarray:
-    b, mean = np.zeros((len(Y), p + 1)), Y.mean(axis=1)
-    b[:, 0] = np.log(mean / (1 - mean) if len(Y) == 1 else mean) if logistic else mean
-    return b
+def _in_original_units(rows: Standardised, path: Path) -> Path:
+    """Convert in place. Several classes' intercepts, defined up to a constant, sum to zero."""
+    intercepts, slopes = path.coefs[..., 0], path.coefs[..., 1:]
+    slopes /= rows.scale[path.columns]
+    intercepts -= slopes @ rows.centre[path.columns]
+    if len(rows.Y) > 1:
+        intercepts -= intercepts.mean(axis=1, keepdims=True)
+    return path
 
 
 def _least_squares_steps(
@@ -100,38 +100,6 @@ def _least_squares_steps(
         coefs = start.copy()
         coefs[0, 1:] = b
         yield coefs, b @ (c + gradient) / variance
-
-
-def _ridge_steps(rows: Standardised, lams: np.ndarray, logistic: bool) -> Iterator[Step]:
-    """Ridge is unchanged by rotation, so work along the principal axes: at most n of them."""
-    Y = rows.Y
-    if rows.p <= rows.n:
-        variances, axes = np.linalg.eigh(rows.gram)
-        real = variances > 1e-13 * variances[-1]
-        variances, axes = variances[real], axes[:, real]
-        c = rows.cross[0] @ axes
-        shrunk = c / (variances + lams[:, None])
-        slopes = (shrunk @ axes.T * rows.gram.any(axis=0))[:, None]
-        intercepts = np.full((len(lams), 1), Y.mean())
-    else:
-        Z = rows.columns(slice(None))
-        variances, left = np.linalg.eigh(Z @ Z.T / rows.n)
-        real = variances > 1e-13 * variances[-1]
-        variances, left = variances[real], left[:, real]
-        lengths = np.sqrt(rows.n * variances)
-        scores = left * lengths
-        if logistic:
-            fits = logistic_steps(scores, Y, lams, 0.0, _null_fit(Y, len(variances), True))
-            rotated = np.array([b for b, _ in fits])
-            intercepts, shrunk = rotated[..., 0], rotated[..., 1:]
-        else:
-            intercepts = np.full((len(lams), 1), Y.mean())
-            shrunk = ((Y[0] - Y.mean()) @ scores / rows.n / (variances + lams[:, None]))[:, None]
-        weights = (shrunk / lengths) @ left.T
-        slopes = (weights.reshape(-1, rows.n) @ Z).reshape(len(lams), len(Y), rows.p)
-    everything = np.arange(rows.p)
-    for intercept, b in zip(intercepts, slopes, strict=True):
-        yield everything, np.column_stack([intercept, b]), np.nan
 
 
 def _screened_steps(

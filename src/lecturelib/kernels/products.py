@@ -36,7 +36,8 @@ class Dense:
 
     def cross(self, weights: np.ndarray) -> np.ndarray:
         """A' diag(weights) A."""
-        return weighted_cross(self.columns, weights)
+        blocks = [slice(i, i + 8192) for i in range(0, len(weights), 8192)]
+        return np.sum([weighted_cross(self.columns[:, b], weights[b]) for b in blocks], axis=0)
 
 
 class Sparse(Dense):

@@ -40,12 +40,6 @@ class Standardised:
         """residuals @ Z / n, for rows of residuals that each sum to zero."""
         return (residuals / self.n) @ self.Z
 
-    def in_original_units(self, coefs: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Convert coefficients of Z's `columns`, intercept first along the last axis, to X's."""
-        slopes = coefs[..., 1:] / self.scale[columns]
-        intercepts = coefs[..., 0] - slopes @ self.centre[columns]
-        return np.concatenate([intercepts[..., None], slopes], axis=-1)
-
     def fold(self, train: np.ndarray, test: np.ndarray) -> "Standardised":
         """The rows `train`, standardised anew."""
         if (np.bincount(np.append(train, test), minlength=self.n) == 1).all():
@@ -88,7 +82,10 @@ class _Fold(Standardised):
         return (self.whole.cross * self.whole.n - held_out @ self.held_out) * self.stretch / self.n
 
     def columns(self, which: np.ndarray | slice) -> np.ndarray:
-        return (self.whole.Z[:, which][self.train] - self.mean[which]) * self.stretch[which]
+        Z = self.whole.Z[:, which][self.train]
+        Z -= self.mean[which]
+        Z *= self.stretch[which]
+        return Z
 
     def correlate(self, residuals: np.ndarray) -> np.ndarray:
         padded = np.zeros((len(residuals), self.whole.n))

@@ -13,12 +13,17 @@ class Neighbours:
 
     def __init__(self, points: np.ndarray, values: np.ndarray) -> None:
         # Merging repeated points keeps ties cheap, and sorting them removes the row order.
-        order = np.lexsort(points.T[::-1])
-        ordered = points[order]
-        starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1)))
-        self.points, self.counts = ordered[starts], np.diff(starts, append=len(points))
-        self.totals = np.add.reduceat(values[order], starts)
-        self.tree = KDTree(self.points) if points.shape[1] <= 8 else None
+        order = np.argsort(points[:, 0])
+        if np.diff(points[order, 0]).all():
+            self.points, self.totals = points.take(order, 0), values.take(order, 0)
+            self.counts = np.ones(len(points), dtype=np.int64)
+        else:
+            order = np.lexsort(points.T[::-1])
+            ordered = points.take(order, 0)
+            starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1)))
+            self.points, self.counts = ordered[starts], np.diff(starts, append=len(points))
+            self.totals = np.add.reduceat(values.take(order, 0), starts)
+        self.tree = KDTree(self.points, 16, balanced_tree=False) if points.shape[1] <= 8 else None
 
     def average(self, queries: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For increasing `ks`: the means, as (query, k, value), and each query's top column.

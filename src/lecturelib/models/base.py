@@ -69,6 +69,12 @@ class Model(BaseEstimator, Report):
             self.classes_, self._positive = design.y.classes, design.y.positive
         return self
 
+    def _with(self, **parameters: Any) -> Self:
+        """A copy to fit afresh: `clone` and `set_params`, without their cost in every fold."""
+        model = copy(self)
+        vars(model).update(parameters)
+        return model
+
     def _matrix(self, new: Any) -> np.ndarray:
         if not hasattr(self, "design_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call .fit first.")
@@ -87,9 +93,7 @@ class Model(BaseEstimator, Report):
     ) -> Iterator[Prediction]:
         """Predictions at X for each value of one parameter. Some models have a shortcut."""
         for value in grid:
-            model = copy(self)
-            setattr(model, name, value)
-            yield model._fit_design(design)._prediction(X)
+            yield self._with(**{name: value})._fit_design(design)._prediction(X)
 
     def _left_out(self) -> Prediction | None:
         """Each row's prediction by the fit to all other rows, if that needs no refitting."""

@@ -91,11 +91,13 @@ class _Generative(Classifier):
 
         Z, self._centre, self._scale = ls.standardise(design.X)
         self._numeric = self._numeric_columns(design, Z)
-        groups = [Z[y == k] for k in range(len(classes))]
-        self._means = np.array([np.ones(len(rows)) @ rows / len(rows) for rows in groups])
-        deviations = [
-            (rows - mean)[:, self._numeric] for rows, mean in zip(groups, self._means, strict=True)
-        ]
+        means, deviations = [], []
+        for k in range(len(classes)):
+            rows = Z.compress(y == k, axis=0)
+            means.append(np.ones(len(rows)) @ rows / len(rows))
+            rows -= means[-1]
+            deviations.append(rows if len(self._numeric) == Z.shape[1] else rows[:, self._numeric])
+        self._means = np.array(means)
         names = [design.encoder.names[j] for j in self._numeric]
         self._whiteners = self._whiten(deviations, names, classes.tolist())
 
@@ -136,14 +138,16 @@ class _Generative(Classifier):
         return ["Priors, and the means within each class:"], pd.concat([prior, self.means.T])
 
 
-def _whitener(deviations: np.ndarray, divisor: int, names: list[str], where: str) -> np.ndarray:
-    """The inverse root of deviations' deviations / divisor."""
-    if divisor < len(names):
+def _whitener(groups: list[np.ndarray], names: list[str], where: str) -> np.ndarray:
+    """The inverse root of the covariance that these groups of deviations share."""
+    n = sum(map(len, groups))
+    if n - len(groups) < len(names):
         raise ValueError(
-            f"There are too few rows {where} ({len(deviations)}) to estimate a covariance of "
-            f"{len(names)} predictors. Use fewer predictors, or a simpler model such as ll.ridge."
+            f"There are too few rows {where} ({n}) to estimate a covariance of {len(names)} "
+            "predictors. Use fewer predictors, or a simpler model such as ll.ridge."
         )
-    R = ls.triangle(deviations) / np.sqrt(max(divisor, 1))
+    R = ls.r_factor(np.vstack([ls.triangle(rows) for rows in groups]))
+    R /= np.sqrt(max(n - len(groups), 1))
     flat = np.flatnonzero(np.abs(np.diag(R)) < 1e-9)
     if len(flat):
         refuse(
@@ -163,10 +167,7 @@ class LDA(_Generative):
     _title = "Linear discriminant analysis"
 
     def _whiten(self, deviations: list[np.ndarray], names: list[str], classes: list) -> list:
-        pooled = np.vstack(deviations)
-        return [_whitener(pooled, len(pooled) - len(classes), names, "within the classes")] * len(
-            classes
-        )
+        return [_whitener(deviations, names, "within the classes")] * len(classes)
 
 
 class QDA(_Generative):
@@ -176,7 +177,7 @@ class QDA(_Generative):
 
     def _whiten(self, deviations: list[np.ndarray], names: list[str], classes: list) -> list:
         return [
-            _whitener(rows, len(rows) - 1, names, f"in class {name!r}")
+            _whitener([rows], names, f"in class {name!r}")
             for rows, name in zip(deviations, classes, strict=True)
         ]
 

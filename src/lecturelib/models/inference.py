@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..display import Table
 from ..inputs.accidents import refuse
@@ -18,6 +19,8 @@ OPTIMISTIC = (
     "These variables were selected using the same rows, so the p-values and intervals are "
     "optimistic: too small and too narrow."
 )
+_T_COLUMNS = pd.Index(["estimate", "se", "t", "p", "ci_low", "ci_high"])
+_Z_COLUMNS = pd.Index(["estimate", "se", "z", "p", "ci_low", "ci_high"])
 
 
 class Basis(NamedTuple):
@@ -74,6 +77,7 @@ class Inference:
     design_: Design
     coefs_: np.ndarray
     covariance_: np.ndarray
+    df_residual_: int | None = None  # of the t distribution; None for the normal
     selected_by_: str | None = None  # the rule, if a search chose the columns
     by_term_ = False  # whether it chose whole terms
 
@@ -85,30 +89,27 @@ class Inference:
 
     def _by_name(self, values: np.ndarray) -> Any:
         """Label an array whose first axis is the intercept and then the columns."""
-        encoder = self.design_.encoder
-        names, first = ["Intercept", *encoder.names], int(not encoder.intercept)
-        return pd.Series(values[first:], index=names[first:], name="estimate")
+        names, first = self._names()
+        return pd.Series(values[first:], index=names, name="estimate")
 
-    def _reference(self) -> tuple[str, Any]:
-        """The name and the distribution of estimate / se."""
-        raise NotImplementedError
+    def _names(self) -> tuple[pd.Index, int]:
+        """The coefficients' names, and where in `coefs_` they start."""
+        first = int(not self.design_.encoder.intercept)
+        return pd.Index(["Intercept", *self.design_.encoder.names][first:], dtype=object), first
 
-    def _wald(self, estimate: pd.Series, se: np.ndarray, level: float) -> Table:
-        name, distribution = self._reference()
-        margin = distribution.ppf((1 + confidence(level)) / 2) * se
+    def _quantile(self, level: float) -> float:
+        """How many standard errors an interval reaches on each side."""
+        q = (1 + confidence(level)) / 2
+        return ndtri(q) if self.df_residual_ is None else stdtrit(self.df_residual_, q)
+
+    def _wald(self, names: pd.Index, estimate: np.ndarray, se: np.ndarray, level: float) -> Table:
+        df, margin = self.df_residual_, self._quantile(level) * se
         with np.errstate(divide="ignore", invalid="ignore"):  # an exact fit has se = 0
-            ratio = estimate.to_numpy() / se
-        table = pd.DataFrame(
-            {
-                "estimate": estimate,
-                "se": se,
-                name: ratio,
-                "p": 2 * distribution.sf(np.abs(ratio)),
-                "ci_low": estimate - margin,
-                "ci_high": estimate + margin,
-            }
-        )
-        return Table.noted(table, OPTIMISTIC if self.selected_by_ else "")
+            ratio = estimate / se
+        p = 2 * (ndtr(-np.abs(ratio)) if df is None else stdtr(df, -np.abs(ratio)))
+        values = np.array([estimate, se, ratio, p, estimate - margin, estimate + margin]).T
+        columns = _Z_COLUMNS if df is None else _T_COLUMNS
+        return Table(values, names, columns.copy()).noted(OPTIMISTIC if self.selected_by_ else "")
 
     def _statsmodels_design(self) -> pd.DataFrame:
         X = pd.DataFrame(self.design_.X, columns=self.design_.encoder.names)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from ..display import Table
 from ..inputs.accidents import refuse
@@ -108,7 +107,10 @@ class Logistic(Inference, Classifier):
     def summary(self, *, level: float = 0.95) -> pd.DataFrame:
         """Each coefficient with its standard error, z statistic, p-value and Wald interval."""
         se = np.sqrt(np.diag(self.covariance_)).reshape(self.coefs_.shape)
-        return self._wald(self._stacked(self.coefs_), self._stacked(se).to_numpy(), level)
+        names, first = self._names()
+        if self.coefs_.ndim > 1:
+            names = pd.MultiIndex.from_product([self.classes_[1:], names])
+        return self._wald(names, self.coefs_[first:].T.ravel(), se[first:].T.ravel(), level)
 
     def odds_ratios(
         self, *, per: Mapping[str, float] | None = None, level: float = 0.95
@@ -135,7 +137,7 @@ class Logistic(Inference, Classifier):
         with np.errstate(over="ignore"):  # a predictor in tiny units has an enormous ratio
             ratios = np.exp(np.column_stack([table["estimate"] * step, ends]))
         result = pd.DataFrame(ratios, table.index, ["odds_ratio", "ci_low", "ci_high"])
-        return Table.noted(result.assign(per=step), table.note)
+        return Table(result.assign(per=step)).noted(table.note)
 
     def to_statsmodels(self) -> Any:
         """The same fit as statsmodels results, for diagnostics and further tests."""
@@ -143,17 +145,8 @@ class Logistic(Inference, Classifier):
 
         y, X = self.design_.y, self._statsmodels_design()
         model, values = (Logit, y.indicators()[0]) if self.coefs_.ndim == 1 else (MNLogit, y.values)
-        start = self._stacked(self.coefs_).to_numpy()
+        start = self.summary()["estimate"].to_numpy()
         return model(pd.Series(values, name=y.name), X).fit(start_params=start, disp=False)
-
-    def _stacked(self, values: np.ndarray) -> pd.Series:
-        """Values shaped like `coefs_` as one Series: by class and then by predictor."""
-        if values.ndim == 1:
-            return self._by_name(values)
-        return pd.concat(map(self._by_name, values.T), keys=self.classes_[1:].tolist())
-
-    def _reference(self) -> tuple[str, Any]:
-        return "z", stats.norm
 
     def _details(self) -> tuple[list[str], pd.DataFrame | None]:
         lines = [f"Deviance {self.deviance_:,.1f}."]

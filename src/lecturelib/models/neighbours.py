@@ -73,12 +73,16 @@ class _Nearest(Model):
         X = self._with_baselines(X)
         Z, _, scale = standardise(X)
         self._origin = X[0]
-        self._weights = Z.any(axis=0) / (scale if self.standardize else 1.0)
-        values = y.values[:, None] if y.classes is None else np.eye(len(y.classes))[y.values]
+        varies = np.einsum("ij,ij->j", Z, Z) > 0
+        self._weights = varies / (scale if self.standardize else 1.0)
+        values = (
+            y.values[:, None] if y.classes is None else np.eye(len(y.classes)).take(y.values, 0)
+        )
         self._neighbours = Neighbours((X - self._origin) * self._weights, values)
 
     def _with_baselines(self, X: np.ndarray) -> np.ndarray:
-        return np.column_stack([X, *(1 - X[:, group].sum(axis=1) for group in self._groups)])
+        baselines = [1 - X[:, group].sum(axis=1) for group in self._groups]
+        return np.column_stack([X, *baselines]) if baselines else X
 
     def _averages(self, X: np.ndarray, ks: list[int]) -> Iterator[Prediction]:
         distinct, places = np.unique(np.array(ks, dtype=np.int64), return_inverse=True)
@@ -98,7 +102,7 @@ class _Nearest(Model):
         if name != "k":
             return super()._over_grid(design, X, name, grid)
         ks = [_check_k(k, len(design.X)) for k in grid]
-        return type(self)(**self.get_params() | {"k": 1})._fit_design(design)._averages(X, ks)
+        return self._with(k=1)._fit_design(design)._averages(X, ks)
 
     def _details(self) -> tuple[list[str], pd.DataFrame | None]:
         units = "standard deviations" if self.standardize else "the data's units"

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..inputs.arguments import choice, listing
-from ..models.inference import confidence
 from .canvas import axes, text
 from .style import BLUE, GREY, INK, RED
 
@@ -70,7 +69,7 @@ def plot_term(model: Any, term: str, *, level: float = 0.95, ax: Axes | None = N
     places = np.add(columns, 1)
     effect = basis @ model.coefs_[places]
     se = np.sqrt(((basis @ model.covariance_[np.ix_(places, places)]) * basis).sum(axis=1))
-    margin = model._reference()[1].ppf((1 + confidence(level)) / 2) * se
+    margin = model._quantile(level) * se
 
     ax = axes(ax)
     ax.axhline(0, color=GREY, lw=0.8)

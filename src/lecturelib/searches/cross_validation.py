@@ -86,7 +86,7 @@ def _fold_errors(
     y = method.response(problem, loss, settings[0])
     scorer, folds = Loss.read(loss, y), make_folds(cv, problem, y, random_state)
     if folds.leave_one_out and (errors := _shortcut(method, problem, settings, y, scorer)):
-        return np.transpose(errors)[np.concatenate(folds.tests)], scorer
+        return np.transpose(errors)[np.ravel(folds.tests)], scorer
     task = partial(_one_fold, method, problem, settings, y, scorer)
     return over_folds(task, folds, n_jobs), scorer
 
@@ -187,14 +187,14 @@ def tune(
 
     settings = [{name: value} for value in values]
     errors, scorer = _fold_errors(method, problem, settings, cv, loss, n_jobs, random_state)
-    return _Tuning(method, problem, pd.DataFrame({name: values}), errors, scorer.name)
+    return _Tuning(method, problem, {name: values}, errors, scorer.name)
 
 
 class _Tuning(Search):
     def __init__(
-        self, method: Procedure, problem: Problem, table: pd.DataFrame, errors: Any, loss: str
+        self, method: Procedure, problem: Problem, table: dict[str, Any], errors: Any, loss: str
     ) -> None:
-        title = f"Tuning {table.columns[0]} for {problem.response.name}"
+        title = f"Tuning {next(iter(table))} for {problem.response.name}"
         super().__init__(title, table, errors, loss, len(problem))
         self._method, self._problem = method, problem
 

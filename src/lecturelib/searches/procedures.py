@@ -96,7 +96,7 @@ class Procedure:
     def fit(self, problem: Problem, setting: dict[str, Any]) -> Any:
         """The model fitted to these rows, with these values of its parameters."""
         if self.own:
-            model = clone(self.own).set_params(**setting | {"formula": problem.formula})
+            model = self.own._with(**setting | {"formula": problem.formula})
             return model._fit_design(self.design or model._design(problem))
         if self.is_estimator:
             estimator = clone(self.how).set_params(**setting)

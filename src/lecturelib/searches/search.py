@@ -51,21 +51,13 @@ class Search(Report):
     """
 
     def __init__(
-        self, title: str, table: pd.DataFrame, fold_errors: Any, loss: str, n: int
+        self, title: str, columns: dict[str, Any], fold_errors: Any, loss: str, n: int
     ) -> None:
-        self.title, self.table, self.fold_errors, self.loss, self.n = (
-            title,
-            table,
-            fold_errors,
-            loss,
-            n,
-        )
-        self.parameter = str(table.columns[0])
+        self.title, self.fold_errors, self.loss, self.n = title, fold_errors, loss, n
+        self.parameter = next(iter(columns))
         if fold_errors is not None:
-            table["cv_error"], table["cv_se"] = (
-                fold_errors.mean(axis=0),
-                standard_error(fold_errors),
-            )
+            columns |= {"cv_error": fold_errors.mean(axis=0), "cv_se": standard_error(fold_errors)}
+        self.table = pd.DataFrame(columns)
 
     def select(self, rule: str | None = None, **value: Any) -> Any:
         """The chosen model, fitted to all rows.

@@ -30,11 +30,10 @@ class Rows:
         self.Z, self.centre, self.scale = ls.standardise(design.X)
         y = design.y.values.astype(float)
         self.y, self.mean = y - y.mean(), y.mean()
-
-    @cached_property
-    def R(self) -> np.ndarray:
-        """A matrix with the same cross-products as [Z y], and no more rows than it needs."""
-        return ls.triangle(self.Z, self.y) if self.n > self.p else np.column_stack([self.Z, self.y])
+        if self.numeric:  # R has the cross-products of [Z y], and no more rows than it needs
+            tall = self.n > self.p
+            self.R = ls.triangle(self.Z, self.y) if tall else np.column_stack([self.Z, self.y])
+            del self.Z
 
     @cached_property
     def noise_variance(self) -> float:
@@ -130,7 +129,7 @@ class Subsets(Search):
 
         errors = None if folds is None else over_folds(fold_errors, folds)
         title = f"{title} for {design.y.describe()}"
-        super().__init__(title, pd.DataFrame(table), errors, scorer.name, rows.n)
+        super().__init__(title, table, errors, scorer.name, rows.n)
 
     def _names(self, columns: Any) -> list[str]:
         encoder = self._design.encoder
@@ -175,7 +174,8 @@ def _best_of_each_size(
     """The best subset of each size, smallest first, with its coefficients and its misfit."""
     subsets = sorted((subset for subset in subsets if len(subset) <= most), key=len)
     coefs, misfit = rows.fit(subsets)
-    best = pd.Series(misfit).groupby(np.array([len(s) for s in subsets])).idxmin().to_numpy()
+    worst_first = np.argsort(-misfit, kind="stable").tolist()
+    best = [i for _, i in sorted({len(subsets[i]): i for i in worst_first}.items())]
     return [subsets[i] for i in best], coefs[best], misfit[best]
 
 
