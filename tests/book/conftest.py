@@ -1,19 +1,14 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import sync_playwright
 
-CHROMIUM = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
+from chromium import CHROMIUM, NO_CHROMIUM
 
 
 # Playwright holds an event loop open, so it must close before another module starts a kernel.
 @pytest.fixture(scope="module")
 def browser():
     if CHROMIUM is None:
-        pytest.skip("Chromium is not on the PATH: install it, or set CHROMIUM to its program")
+        pytest.skip(NO_CHROMIUM)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
