@@ -89,3 +89,66 @@ def test_inputs_are_never_modified():
         method(X, AUTO["mpg"])
     ll.bootstrap(data, lambda rows: rows.pop("Balance").mean(), n_resamples=5)
     assert data.equals(ll.load("credit"))
+
+
+@pytest.mark.parametrize("left", ["1/mpg", "log(mpg) - log(year)", "mpg^2", "-mpg", "mpg > 23"])
+def test_the_left_side_is_arithmetic(left):
+    y = AUTO.eval(left.replace("^", "**"))
+    assert_allclose(ll.ols(f"{left} ~ weight", AUTO).coefs, ll.ols(AUTO["weight"], y.values).coefs)
+
+
+@pytest.mark.parametrize(
+    "term",
+    ["I(year - year.min())", "I(year > np.median(year))", "I(year - year.iloc[0])", "center(year)"],
+)
+def test_a_term_that_depends_on_other_rows_cannot_predict(term):
+    def center(x):
+        return x - x.mean()
+
+    fit = ll.ols(f"mpg ~ {term}", AUTO)
+    assert_allclose(fit.predict(AUTO).mean(), AUTO["mpg"].mean())
+    with pytest.raises(ValueError, match="depends on all the rows"):
+        fit.predict(year=[82])
+    with pytest.raises(ValueError, match="depends on all the rows"):
+        ll.cross_validate(ll.ols, f"mpg ~ {term}", AUTO, cv="loo")
+
+
+def test_subtraction_inside_a_call_and_a_spline_of_one_df():
+    start = 70
+    want = ll.ols("mpg ~ year", AUTO).predict(AUTO)
+    assert_allclose(
+        ll.ols("mpg ~ I(year - start + 1)", AUTO).coefs.iloc[1], np.ptp(want) / (82 - start)
+    )
+    assert_allclose(ll.ols("mpg ~ ns(year, 1)", AUTO).predict(AUTO), want)
+
+
+def test_naive_bayes_counts_booleans_however_they_arise():
+    default = ll.load("default")
+    high = default["balance"] > 1000
+    want = (default["default"][high] == "Yes").mean()
+    for term, data in [
+        ("I(balance > 1000)", default),
+        ("high", default.assign(high=high.astype(object))),
+    ]:
+        assert_allclose(
+            ll.naive_bayes(f"default ~ {term}", data).predict_proba(data[high])[:, 1], want
+        )
+    assert (
+        ll.naive_bayes("default ~ balance * student", default).score(default, default["default"])
+        > 0.8
+    )
+
+
+def test_stepwise_by_term_keeps_an_interaction_with_its_main_effects():
+    data = ll.simulate_linear(100, 2, n_true=0).eval("y = y + 3 * x1 * x2")
+    assert ll.stepwise("y ~ x1 * x2", data).moves[0] == "+ x1:x2"
+    assert ll.stepwise("y ~ x1 * x2", data, by="term").moves[-1] == "+ x1:x2"
+    assert ll.stepwise("y ~ x1 * x2", data, by="term", direction="backward").moves[0] == "- x1:x2"
+
+
+def test_editing_the_data_after_a_search_does_not_change_its_models():
+    data = ll.simulate_linear(60, 12).to_numpy(copy=True)
+    search = ll.best_subset(data[:, :-1], data[:, -1])
+    before = search.select(size=2).coefs
+    data *= [*range(2, 15)]
+    assert search.select(size=2).coefs.equals(before)

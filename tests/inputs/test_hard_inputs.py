@@ -147,9 +147,37 @@ def test_separation_by_a_combination_or_a_rare_level():
     with pytest.raises(ValueError, match="separated by 'a', 'b'"):
         ll.logistic("y ~ a + b", data.assign(y=data["a"] + data["b"] / 12 > 1.5))
     data.loc[data.index[data["y"] == "Yes"][:2], "g"] = "zone"
-    for fit in (ll.logistic, ll.stepwise):
+    for fit in (ll.logistic, partial(ll.stepwise, direction="backward")):
         with pytest.raises(ValueError, match=r"separated by 'g\[T.zone\]':"):
             fit("y ~ .", data)
+
+
+def test_forward_selection_of_classes_ends_before_a_separated_model():
+    wide = ll.simulate_linear(40, 60, n_true=1)
+    search = ll.stepwise("I(y > 0) ~ .", wide, cv=2)
+    assert "ends early" in repr(search)
+    assert search.select(size=1).variables == [ll.linear_effects(60, 1).idxmax()]
+    with pytest.raises(ValueError, match="still improving.*separated"):
+        search.select("aic")
+    with pytest.raises(ValueError, match="separated by 'x'"):
+        ll.stepwise("y ~ x", {"x": [1, 2, 3, 4], "y": [0, 0, 1, 1]})
+
+
+@pytest.mark.parametrize("far", [1e4, 1e6])
+def test_one_far_point_on_its_own_side_changes_nothing(far):
+    data = table("logistic")
+    x, y = data["a"].to_numpy(), (data["y"] == "Yes").to_numpy()
+    assert_allclose(ll.logistic([*x, far], [*y, True]).coefs, ll.logistic(x, y).coefs, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "search", [ll.best_subset, ll.stepwise, partial(ll.stepwise, direction="backward")]
+)
+def test_subsets_of_a_raw_cubic_in_the_year(search):
+    data = table("ols").assign(year=2015 + np.arange(90) % 8)
+    data["y"] += (data["year"] - 2018.5) ** 3
+    cubic = "y ~ year + I(year^2) + I(year^3)"
+    assert_allclose(search(cubic, data).table["r2"][3], ll.ols(cubic, data).r2_, rtol=1e-6)
 
 
 def test_strong_but_overlapping_classes_still_fit():

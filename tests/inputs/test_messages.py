@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
+from sklearn.model_selection import GroupKFold
 
 import lecturelib as ll
 
@@ -30,9 +32,12 @@ normals = {"a": norm(0, 1), "b": norm(1, 1)}
         ("mpg ~ poly(horsepower, 2", "close every bracket"),
         ("mpg ~ horsepower + horsepower^2", r"write I\(horsepower\*\*2\)"),
         ("mpg ~ I(horsepower * weights)", "must be columns"),
-        ("mpg + year ~ weight", "one response"),
+        ("poly(mpg, 2) ~ weight", "one response"),
+        ("mpg ~ (year + year^2) * weight", r"write I\(year\*\*2\)"),
+        ("mpg ~ log(auto['weight'])", "named bare"),
+        ("mpg ~ s(weight)", r"ns\(x, df=4\)"),
         ("mpg ~ mpg + weight", "told the answer"),
-        ("mpg ~ log(horsepower - 100)", r"\d+ in 'log\(horsepower - 100\)'"),
+        ("mpg ~ log(horsepower - 100)", r"log\(horsepower - 100\) is NaN or infinite in 242 of"),
         ("mpg ~ poly(cylinders, 5)", "less than the 5 distinct values"),
         ("name ~ weight", "holds classes"),
     ],
@@ -44,6 +49,22 @@ def test_faulty_formulas(formula, message):
 
 
 MISTAKES = {
+    "threshold= is neither": lambda: fit.predict(balance=[1], income=[1], threshold=0.1),
+    "not both": lambda: fit.predict(default, balance=[1]),
+    "pd.crosstab": lambda: ll.confusion_matrix(default["default"], fit.predict(default)),
+    "and then the true classes": lambda: ll.roc(default["default"], default["balance"]),
+    "tuple of vectors": lambda: ll.bootstrap((returns["X"], returns["Y"]), np.mean),
+    "take one argument": lambda: ll.bootstrap(returns, lambda rows, i: 0),
+    "lower is better": lambda: ll.cross_validate(ll.ols, X, y, loss=r2_score),
+    "fold label for each row": lambda: ll.cross_validate(ll.ols, X, y, cv=GroupKFold(3)),
+    "untransformed": lambda: ll.OLS(formula="log(mpg) ~ weight").fit(auto, y),
+    "sep=';'": lambda: ll.ols("y ~ a", {"y;a": ["1;2", "3;4"]}),
+    "such as '100 hp'": lambda: ll.ols(auto["horsepower"].astype(str) + " hp", y),
+    "numbers or dates": lambda: ll.ols([f"2024-03-{i % 28 + 1}" for i in range(392)], y),
+    r"'y' looks like numbers.*'\?'": lambda: ll.logistic(range(6), list("0101?1")),
+    "marks a missing value": lambda: ll.knn(range(6), ["No", "Yes", "?"] * 2),
+    "differ only": lambda: ll.knn(range(6), ["caf\u00e9", "cafe\u0301", "tea"] * 2),
+    "invalid parameters": lambda: ll.bayes_classifier(normals | {"c": norm(1, 0)}),
     "formula first": lambda: ll.ols(auto, "mpg ~ weight"),
     "order of the arguments": lambda: ll.ols(y, X),
     "pd.read_csv": lambda: ll.ols("mpg ~ weight", "auto.csv"),

@@ -87,6 +87,11 @@ def test_boundaries_lie_at_their_cutoffs(ax):
         assert_allclose(model.probabilities(x1=x1, x2=x2)["B"], cutoff, atol=0.005)
 
 
+def test_a_boundary_in_logs_stays_where_they_are_defined(ax):
+    fit = ll.logistic("default ~ sqrt(balance) + log(income)", ll.load("default"))
+    assert ll.plot_boundary(fit, ax=ax).get_ylim()[0] > 0
+
+
 def test_a_border_between_two_of_three_classes_is_drawn_once(ax):
     fit = ll.lda("y ~ .", ll.simulate_classes(300, 3))
     first, second = (c.get_paths()[0].vertices for c in ll.plot_boundary(fit, ax=ax).collections)

@@ -8,8 +8,15 @@ import pandas as pd
 from ..inputs.arguments import choice, listing
 from ..inputs.columns import labels
 from ..inputs.problem import Problem
+from ..inputs.response import looks_like_classes
 from ..inputs.tables import as_table, as_vector, require_columns
 from ..models.decisions import Prediction
+
+_SCORES_FIRST = (
+    "Give a fitted classifier and its rows. Or, for two classes, give the positive class's "
+    "probabilities, such as predict_proba(X)[:, 1], and then the true classes. To compare two "
+    "sets of labels, use pd.crosstab(truth, predicted)."
+)
 
 
 def classify(model: Any, new: Any) -> Prediction:
@@ -65,15 +72,24 @@ class Scored(NamedTuple):
     positive: int
 
     @classmethod
-    def of(cls, model: Any, data: Any, y: Any, positive: Any = None) -> "Scored":
-        """Apply the model to `data`; or read (scores, true classes) in their place."""
-        if y is None and (np.ndim(model) == 1 or isinstance(model, pd.DataFrame)):
+    def of(
+        cls, model: Any, data: Any, y: Any, positive: Any = None, ranks: bool = False
+    ) -> "Scored":
+        """Apply the model to `data`; or read (scores, true classes) in their place.
+
+        `ranks` says that only the scores' order matters, so that they may be labels too.
+        """
+        if y is None and isinstance(model, list | np.ndarray | pd.Series | pd.DataFrame):
+            scores = as_table(model, "scores")
+            first = scores.iloc[:, 0]
+            if scores.shape[1] > 1 or (
+                looks_like_classes(first) and not (ranks and len(pd.unique(np.ravel(data))) == 2)
+            ):
+                raise ValueError(_SCORES_FIRST)
             design = Problem.read(model, data).design(classes=True, positive=positive)
             response, scores = design.y, design.X
-            if response.classes is None or len(response.classes) != 2 or scores.shape[1] != 1:
-                raise ValueError(
-                    "In place of a model, give one score for each row, and two classes."
-                )
+            if response.classes is None or len(response.classes) != 2 or scores.shape[1] > 1:
+                raise ValueError(_SCORES_FIRST)
             proba = np.where(np.arange(2) == response.positive, scores, 1 - scores)
             prediction = Prediction.likeliest(proba, response.positive)
             return cls(response.values, prediction, response.classes, response.positive)

@@ -162,7 +162,7 @@ def roc(model: Any, data: Any, y: Any = None, *, positive: Any = None) -> "ROC":
     >>> ll.roc([0.1, 0.4, 0.35, 0.8], ["No", "No", "Yes", "Yes"]).auc
     0.75
     """
-    event, scores = Scored.of(model, data, y, positive).binary("An ROC curve")
+    event, scores = Scored.of(model, data, y, positive, ranks=True).binary("An ROC curve")
     if event.all() or not event.any():
         raise ValueError("These rows have only one class, and an ROC curve needs both.")
     return ROC(event, scores)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from typing import Any
+from unicodedata import category, normalize
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from .accidents import refuse
 from .arguments import listing
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
+_MISSING_MARKERS = {"?", "nan", "n/a", "#n/a", "null", "<na>"}
 _NUMBER_LIKE = re.compile(r"[\s$€£(+−-]*[\d.,][\d\s.,']*(e[+-]?\d+)?[\s%$€£)]*", re.IGNORECASE)
 
 
@@ -35,11 +37,12 @@ def refuse_missing(counts: dict[str, int], n: int) -> None:
     found = [f"{count:,} in {name!r}" for name, count in counts.items() if count]
     if found:
         more = f", and some in {len(found) - 5:,} more columns" if len(found) > 5 else ""
+        name, count = next(item for item in counts.items() if item[1])
+        mend = f"data.drop(columns={name!r})" if count == n else f"data.dropna(subset=[{name!r}])"
         raise ValueError(
             f"There are missing or infinite values (NaN, inf or blank) among the {n:,} rows: "
-            f"{', '.join(found[:5])}{more}. Rows are never dropped silently: drop them yourself, "
-            f"as with data.dropna(subset=[{next(k for k, v in counts.items() if v)!r}]), "
-            "or fill them in."
+            f"{', '.join(found[:5])}{more}. Nothing is dropped silently: fill them in, or drop "
+            f"them yourself, as with {mend} once any inf or blank is NaN."
         )
 
 
@@ -88,7 +91,7 @@ def labels(values: pd.Series) -> tuple[np.ndarray, list[Any]]:
     absent = [i for i, level in enumerate(levels) if str(level).strip() in ("", "inf", "-inf")]
     refuse_missing({name: sum(int((codes == i).sum()) for i in [-1, *absent])}, len(values))
 
-    spellings = [" ".join(str(level).casefold().split()) for level in levels]
+    spellings = [_spelling(str(level)) for level in levels]
     repeats = Counter(spellings)
     clashes = [level for level, s in zip(levels, spellings, strict=True) if repeats[s] > 1]
     if clashes:
@@ -100,19 +103,34 @@ def labels(values: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, levels
 
 
+def _spelling(label: str) -> str:
+    """What a label looks like, whatever its case, spaces and invisible characters."""
+    if not label.isascii():
+        label = "".join(c for c in normalize("NFC", label) if category(c) != "Cf")
+    return " ".join(label.casefold().split())
+
+
 def refuse_numbers_as_text(name: str, levels: list[Any]) -> None:
-    """Raise if at least half of the distinct values of a text column look like numbers."""
+    """Raise if a text column looks like numbers or dates, or marks missing values with text."""
     if not any(isinstance(level, str) for level in levels):
         return
     looks = [bool(_NUMBER_LIKE.fullmatch(str(level))) for level in levels]
+    if len(levels) > 10:  # so many labels that start with a digit are amounts with units, or dates
+        looks = [bool(re.match(r"\W*\d", str(level))) for level in levels]
     if 2 * sum(looks) >= len(levels):
         unreadable = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce").isna()
         culprits = [level for level, bad in zip(levels, unreadable, strict=True) if bad]
         raise ValueError(
-            f"Column {name!r} looks like numbers but is stored as text, with values such as "
-            f"{listing(culprits or levels, 4)}. Convert it with pd.to_numeric, or read the file "
-            "again with pd.read_csv's na_values=, thousands= or decimal=. If the values are "
-            f"labels, say so with data[{name!r}].astype('category')."
+            f"Column {name!r} looks like numbers or dates but is stored as text, with values such "
+            f"as {listing(culprits or levels, 4)}. Read the file again with pd.read_csv's "
+            "na_values=, thousands= or decimal=, or remove any units and use pd.to_numeric. If "
+            f"the values are labels, say so with data[{name!r}].astype('category')."
+        )
+    if markers := [level for level in levels if _spelling(str(level)) in _MISSING_MARKERS]:
+        raise ValueError(
+            f"Column {name!r} has {listing(markers)}, which usually marks a missing value. If so, "
+            "read the file again with pd.read_csv's na_values=. If it is a label like the others, "
+            f"say so with data[{name!r}].astype('category')."
         )
 
 

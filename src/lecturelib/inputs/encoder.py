@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from . import columns
-from .arguments import listing
+from .arguments import listing, suggestion
 from .formula import Formula, Side
 from .tables import as_table, has_names, require_columns
 
@@ -42,7 +43,7 @@ class Encoder:
         self.formula, self.named = formula, named
         self.levels = dict(levels or {})
         self.commonest: dict[str, int] = {}
-        self.booleans: set[str] = set()
+        self.categorical = set(self.levels)  # the terms whose columns are 0/1 levels
         self.names: list[str] = []
         self.terms: list[str] = []
         self.only_rows: np.ndarray | None = None  # set if the formula cannot encode others
@@ -60,13 +61,21 @@ class Encoder:
         self.kept = slice(int(self.intercept), None)
         self.names = [name for name, _ in built[self.kept]]
         self.terms = [term for _, term in built[self.kept]]
-        if self._calls_beyond(_ROW_BY_ROW | _REMEMBERING) and not self._row_by_row(values, X):
+        self.categorical |= {term for term in set(self.terms) if self._is_categorical(term, X)}
+        if self._unfamiliar(_ROW_BY_ROW | _REMEMBERING) and not self._row_by_row(values, X):
             self.only_rows = values
         return X[:, self.kept]
 
-    def transform(self, new: Any) -> np.ndarray:
-        """The matrix for new rows."""
-        return self.encode(self.match(new))
+    def transform(self, new: Any, keywords: dict[str, Any] | None = None) -> np.ndarray:
+        """The matrix for the rows of a call such as predict(new) or predict(balance=[1000])."""
+        if unknown := [name for name in keywords or () if name not in self.inputs]:
+            raise ValueError(
+                f"{unknown[0]}= is neither a predictor nor an option. "
+                + suggestion(unknown[0], [*self.needed, "cutoff", "loss"])
+            )
+        if keywords and new is not None:
+            raise ValueError("Give a table of new rows or column=[values], not both.")
+        return self.encode(self.match(keywords or new))
 
     def encode(self, table: pd.DataFrame) -> np.ndarray:
         """The matrix for a table that is known to have the needed columns."""
@@ -120,26 +129,38 @@ class Encoder:
     def dummies(self) -> dict[str, list[int]]:
         """The positions of the 0/1 columns of each categorical term."""
         groups: dict[str, list[int]] = {}
-        for j, (name, term) in enumerate(zip(self.names, self.terms, strict=True)):
-            if name.startswith(f"{term}[T.") or term in self.booleans:
+        for j, term in enumerate(self.terms):
+            if term in self.categorical:
                 groups.setdefault(term, []).append(j)
         return groups
 
     @property
     def learns(self) -> bool:
         """Whether a row's columns may depend on the other rows, as with poly() or scale()."""
-        return self._calls_beyond(_ROW_BY_ROW)
+        return self._unfamiliar(_ROW_BY_ROW)
 
     @property
     def has_knots(self) -> bool:
         """Whether even the model that the columns span may depend on which rows were seen."""
         additive = self.intercept and not any(":" in term for term in self.terms)
-        return self._calls_beyond(_ROW_BY_ROW | {"poly"}) if additive else self.learns
+        return self._unfamiliar(_ROW_BY_ROW | {"poly"}) if additive else self.learns
 
-    def _calls_beyond(self, functions: set[str]) -> bool:
-        if self.spec is None:
+    def _unfamiliar(self, functions: set[str]) -> bool:
+        """Whether the terms do anything but arithmetic and these of the built-in functions."""
+        if self.spec is None or self.formula is None:
             return False
-        return not functions.issuperset(re.findall(r"(\w+)\(", " ".join(self.terms)))
+        text = " ".join(self.terms).replace("np.", "")
+        calls = set(re.findall(r"(\w+)\(", text))
+        indexes = re.search(r"[^\W\d]\w*\.[^\W\d]|[\w)]\[", text)  # such as x.iloc or x[0]
+        return bool(indexes or calls - functions or calls & set(self.formula.names))
+
+    def _is_categorical(self, term: str, X: np.ndarray) -> bool:
+        """Whether one of formulaic's terms is a factor's 0/1 columns, or a comparison."""
+        places = [j for j, other in enumerate(self.terms) if other == term]
+        if re.fullmatch(r"I\(.*[<>=].*\)", term):
+            return bool(np.isin(X[:, self.kept][:, places], [0, 1]).all())
+        names = [self.names[j] for j in places]
+        return ":" not in term and all(name.startswith(f"{term}[T.") for name in names)
 
     def _plain_names(self, inputs: list[str]) -> tuple[list[str], list[str]]:
         if not self.levels:
@@ -176,9 +197,10 @@ class Encoder:
         if learn and not columns.holds_numbers(column):
             codes, self.levels[name] = columns.predictor_levels(column, name in self._declared())
             self.commonest[name] = int(np.bincount(codes).argmax())
+            self.categorical.add(name)
             return codes
-        if learn and column.dtype.kind == "b":
-            self.booleans.add(name)
+        if learn and infer_dtype(column) == "boolean":
+            self.categorical.add(name)
         return columns.floats(column)
 
     def _declared(self) -> list[str]:
@@ -210,8 +232,12 @@ class Encoder:
         return evaluate(self.spec, table, self.formula, known)
 
     def _row_by_row(self, values: np.ndarray, X: np.ndarray) -> bool:
-        """Whether a few rows on their own are encoded as they were among the rest."""
+        """Whether telling rows, each on its own, are encoded as they were among the rest."""
+        used = values[:, :4]
         try:
-            return np.allclose(self._through_formula(values[:2])[0], X[:2], rtol=1e-9, atol=0)
+            return all(
+                np.allclose(self._through_formula(values[[i]])[0], X[i], rtol=1e-9, atol=1e-300)
+                for i in {len(X) // 2, *used.argmin(axis=0), *used.argmax(axis=0)}
+            )
         except ValueError:
             return False

@@ -54,6 +54,8 @@ def make_folds(cv: Any, problem: Problem, y: Response, random_state: Any) -> Fol
             "row, which cannot be both learnt from and held out. Drop it or merge it with another."
         )
     if isinstance(cv, str):
+        if cv in problem.table.columns:
+            raise ValueError(f"To take the folds from that column, pass cv=data[{cv!r}].")
         choice("cv", cv, ["loo"])
         folds = Folds(n, np.arange(n)[:, None])
     elif cv is None or isinstance(cv, Real):
@@ -63,8 +65,7 @@ def make_folds(cv: Any, problem: Problem, y: Response, random_state: Any) -> Fol
         strata = np.zeros(n, dtype=np.int8) if y.classes is None else pd.factorize(y.values)[0]
         folds = _from_labels(deal(strata, n_folds, random_state))
     elif hasattr(cv, "split") or isinstance(cv, Iterator) or _is_pairs(cv):
-        pairs = list(cv.split(np.empty((n, 1)), y.values) if hasattr(cv, "split") else cv)
-        folds = Folds(n, [np.asarray(b) for _, b in pairs], [np.asarray(a) for a, _ in pairs])
+        folds = _from_splitter(cv, y)
     else:
         folds = _from_labels(labels(as_vector(cv, "cv", problem.table, problem.named))[0])
 
@@ -79,6 +80,21 @@ def make_folds(cv: Any, problem: Problem, y: Response, random_state: Any) -> Fol
                     "to learn from. Pass a number of folds, which are then stratified."
                 )
     return folds
+
+
+def _from_splitter(cv: Any, y: Response) -> Folds:
+    n = len(y.values)
+    try:
+        pairs = list(cv.split(np.empty((n, 1)), y.values) if hasattr(cv, "split") else cv)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"cv={cv!r} cannot split these rows: {str(error).rstrip('.')}. Pass a splitter such "
+            "as KFold(5). To keep groups of rows together, pass a fold label for each row."
+        ) from None
+    trains, tests = ([np.arange(n)[pair[i]] for pair in pairs] for i in (0, 1))
+    if any(np.isin(test, train).any() for train, test in zip(trains, tests, strict=True)):
+        raise ValueError("A split of cv tests on rows that it trains on. Keep the two apart.")
+    return Folds(n, tests, trains)
 
 
 def _is_pairs(cv: Any) -> bool:

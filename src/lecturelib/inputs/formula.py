@@ -18,7 +18,9 @@ from .arguments import suggestion
 from .tables import require_columns
 
 _QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
+_INNERMOST = r"[\w.]+\((?:[^()]|\([^()]*\))*\)|\{[^{}]*\}"  # a call, or {arithmetic}
 _SIGNED_TERM = re.compile(r"([+-])((?:`[^`]*`|[^+`-])*)")
+_LIBRARIES = ("lecturelib.", "sklearn.", "joblib.")  # the frames between the user and us
 _EXAMPLE = "such as 'y ~ a + b', or 'y ~ .' for all other columns"
 
 
@@ -51,7 +53,7 @@ def capture(text: str, table: pd.DataFrame) -> Formula:
     from .transforms import BUILT_IN
 
     frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").startswith(("lecturelib.", "sklearn.")):
+    while frame and frame.f_globals.get("__name__", "").startswith(_LIBRARIES):
         frame = frame.f_back
     scope = {**frame.f_globals, **frame.f_locals} if frame else {}
     words = set(re.findall(r"(?<![\w.])[^\W\d]\w*", text)) - set(table.columns)
@@ -66,7 +68,9 @@ def capture(text: str, table: pd.DataFrame) -> Formula:
 def _per_row(value: Any, table: pd.DataFrame) -> bool:
     if isinstance(value, list | tuple):
         return len(value) == len(table)
-    return getattr(value, "shape", None) is not None and value.shape == (len(table),)
+    return not isinstance(value, ModuleType | type) and getattr(value, "shape", ())[:1] == (
+        len(table),
+    )
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,9 @@ def read_left(formula: Formula, table: pd.DataFrame) -> Side:
     if text.strip("`") in table.columns or re.fullmatch(r"[\w. ]+|`[^`]*`", text):
         require_columns([text.strip("`")], table, "The formula")
         return Side([text.strip("`")])
-    return _parse(f"0 + {text}", formula, table, [])
+    # As in R, this side is arithmetic: 1/y and y - x must not be read as formula operators.
+    categorical = re.match(r"(C|(as\.)?factor)\(", text)
+    return _parse(f"0 + {text}" if categorical else f"0 + I({text})", formula, table, [])
 
 
 def read_right(formula: Formula, table: pd.DataFrame, response: list[str]) -> Side:
@@ -152,9 +158,9 @@ def _parse(text: str, formula: Formula, table: pd.DataFrame, others: list[str]) 
     import formulaic
 
     translated = outside_calls = _translate(text, table)
-    while (shorter := re.sub(r"[\w.]+\([^()]*\)|\{[^{}]*\}", "_", outside_calls)) != outside_calls:
+    while (shorter := re.sub(_INNERMOST, "_", outside_calls)) != outside_calls:
         outside_calls = shorter
-    if power := re.search(r"(`[^`]*`|\w+)\s*\*\*\s*(\d+)\s*(?:[+-]|$)", outside_calls):
+    if power := re.search(r"(`[^`]*`|\w+)\s*\*\*\s*(\d+)", outside_calls):
         base = "x" if power[1] == "_" else power[1]
         raise ValueError(
             f"In a formula, {base}^{power[2]} asks for interactions and is just {base} again. "
@@ -189,8 +195,8 @@ def _parse(text: str, formula: Formula, table: pd.DataFrame, others: list[str]) 
             used |= dict.fromkeys(name for name in names if name in table.columns)
     require_columns(used, table, "The formula")
     # A removed term never reaches the list above, so its misspelling would go unnoticed.
-    for removed in re.findall(r"-\s*(`[^`]*`|[^\W\d][\w.]*)\s*(?=[+-]|$)", translated):
-        if removed.strip("`") not in table.columns:
+    for removed in re.findall(r"-\s*(`[^`]*`|[^\W\d][\w.]*)\s*(?=[+-]|$)", outside_calls):
+        if removed != "_" and removed.strip("`") not in table.columns:
             raise ValueError(
                 f"The formula removes {removed!r}, which is not a column. "
                 f"{suggestion(removed, table.columns)}"

@@ -12,7 +12,7 @@ from .arguments import choice
 from .encoder import Encoder
 from .formula import Formula, Side, capture, read_left, read_right, sides
 from .response import Response, class_response, looks_like_classes, numeric_response
-from .tables import as_table, as_vector, has_names
+from .tables import as_table, as_vector, has_names, snapshot
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Problem:
                 "Fitting requires y to be passed, but the target y is None. "
                 "Pass (X, y) or (formula, data)."
             )
-        table = as_table(first, "X")
+        table = snapshot(as_table(first, "X"))
         response = as_vector(
             second, "y", table, by_label=isinstance(first, pd.DataFrame | pd.Series)
         )
@@ -70,6 +70,11 @@ class Problem:
             formula = capture(formula, table)
             text = sides(formula)[0]
             left = [c for c in table.columns if c == text or c in re.split(r"[`(),]", text)]
+            if left and left != [text.strip("`")] and np.array_equal(table[left[0]], response):
+                raise ValueError(
+                    f"The formula's response is {text}, but y is {left[0]!r} untransformed. Pass "
+                    "the transformed values as y, or give the formula in place of X."
+                )
             return cls(table, response, read_right(formula, table, left), formula, True)
         if not table.shape[1]:
             raise ValueError(
@@ -85,7 +90,7 @@ class Problem:
 
     @classmethod
     def _from_formula(cls, text: str, data: Any) -> "Problem":
-        table = as_table(data, "data")
+        table = snapshot(as_table(data, "data"))
         formula = capture(text, table)
         left = read_left(formula, table)
         if left.terms is None:
@@ -170,6 +175,6 @@ def _computed_response(left: Side, formula: Formula, table: pd.DataFrame) -> pd.
     if values.shape[1] != 1:
         raise ValueError(
             f"The formula {formula!r} must have one response to the left of the ~. "
-            "Put arithmetic inside I(), as in I(a + b)."
+            "Fit each on its own."
         )
-    return pd.Series(values[:, 0], index=table.index, name=encoder.terms[0])
+    return pd.Series(values[:, 0], index=table.index, name=sides(formula)[0])

@@ -82,7 +82,8 @@ def class_response(values: pd.Series, positive: Any = None) -> Response:
     numeric = columns.holds_numbers(values)
     codes, levels = columns.labels(values)
     many = len(levels) > min(MOST_CLASSES, max(10, n / 2))
-    if not numeric and len(levels) > 10 and not isinstance(values.dtype, pd.CategoricalDtype):
+    digits = len(levels) <= 10 and all(str(level).isdigit() for level in levels)  # such as '0', '1'
+    if not (numeric or digits or isinstance(values.dtype, pd.CategoricalDtype)):
         columns.refuse_numbers_as_text(name, levels)
     if many or (numeric and len(levels) > 2 and any(level % 1 for level in levels)):
         raise ValueError(

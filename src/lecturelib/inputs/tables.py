@@ -1,5 +1,6 @@
 """Turn whatever the user passed as a table or a vector into pandas, without copying."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -78,6 +79,14 @@ def _by_position(p: int) -> pd.Index:
     return pd.Index([f"x{j + 1}" for j in range(p)], dtype=object)
 
 
+def snapshot(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as it is now, so that a later `select` or `plot` does not see the user's edits.
+
+    Beyond a million cells the values are shared, since a copy would double the memory.
+    """
+    return table.copy(deep=table.size <= 1_000_000)
+
+
 def as_vector(values: Any, argument: str, table: pd.DataFrame, by_label: bool) -> pd.Series:
     """One value for each row of the table; `by_label` says that its index is the user's own."""
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
@@ -103,13 +112,18 @@ def as_vector(values: Any, argument: str, table: pd.DataFrame, by_label: bool) -
             f"by position with {argument}.to_numpy()."
         )
     name = getattr(values, "name", None)
-    return pd.Series(values, name=argument if name is None else str(name), copy=False)
+    return pd.Series(values, name=argument if name is None else str(name), copy=True)
 
 
 def require_columns(names: Any, table: pd.DataFrame, user: str) -> None:
     """Raise unless the table has all these columns; `user` says what needs them."""
     absent = [name for name in names if name not in table.columns]
     if absent:
+        if table.shape[1] == 1 and (mark := re.search(r"[;\t|]", table.columns[0])):
+            raise ValueError(
+                f"{user} needs {listing(absent)}, but has one column, {table.columns[0]!r}. "
+                f"Read the file again with pd.read_csv(path, sep={mark[0]!r})."
+            )
         raise ValueError(
             f"{user} needs the column{'s' * (len(absent) > 1)} {listing(absent)}, which the data "
             f"does not have. {suggestion(absent[0], table.columns, otherwise='It has')}"

@@ -13,7 +13,7 @@ from formulaic.utils.stateful_transforms import stateful_transform
 
 from .accidents import ThinDataError
 from .arguments import suggestion, whole_number
-from .columns import check_finite, labels, level_codes
+from .columns import labels, level_codes
 from .formula import Formula
 
 
@@ -24,7 +24,9 @@ def ns(x: Any, df: Any = None, knots: Any = None, _state: Any = None) -> dict[in
     if not _state:
         if knots is None:
             knots = np.quantile(x, np.linspace(0, 1, whole_number("df", df) + 1)[1:-1])
-        knots = sorted(set(knots) - {x.min(), x.max()})
+        _state["straight"] = not (knots := sorted(set(knots) - {x.min(), x.max()}))
+    if _state["straight"]:
+        return {1: x}
     basis = natural_cubic_spline(x, knots=knots, _state=_state)
     # The columns sum to one, so the first says nothing that the intercept does not.
     return {j: column for j, column in enumerate(basis.values()) if j > 0}
@@ -69,6 +71,13 @@ def factor(x: Any, *contrasts: Any, levels: Any = None, _state: Any = None, **op
 _FUNCTIONS = {"C": factor, "ns": ns, "cr": cr, "bs": bs, "poly": polynomial}
 _FUNCTIONS |= {name: getattr(np, name) for name in ("sqrt", "sin", "cos", "log1p")}
 BUILT_IN = {*TRANSFORMS, *_FUNCTIONS}
+_IN_R_ONLY = {
+    "c": "Write a list, as in knots=[10, 20]",
+    "cut": "Make the column beforehand with pd.cut",
+    "ifelse": "Use np.where(test, a, b)",
+    "relevel": "Use C(x, Treatment('baseline'))",
+    "s": "Use a natural spline, as in ns(x, df=4)",
+}
 
 
 def evaluate(
@@ -90,15 +99,24 @@ def evaluate(
             if isinstance(error.__cause__, ThinDataError):
                 raise error.__cause__ from None
             raise ValueError(_explain(error, formula, known)) from None
-    return check_finite(X, list(matrix.model_spec.column_names)), matrix.model_spec
+    undefined = (~np.isfinite(X)).sum(axis=0)
+    if undefined.any():
+        raise ValueError(
+            f"The term {matrix.model_spec.column_names[undefined.argmax()]} is NaN or infinite in "
+            f"{undefined.max():,} of the {len(X):,} rows, as the log of zero or of a negative "
+            "number is. Shift the column, or use another transformation."
+        )
+    return X, matrix.model_spec
 
 
 def _explain(error: Exception, formula: Formula, columns: Any) -> str:
     cause = error.__cause__ or error
+    if isinstance(cause, NameError) and cause.name in _IN_R_ONLY:
+        return f"R's {cause.name}() is not available in a formula. {_IN_R_ONLY[cause.name]}."
     if isinstance(cause, NameError):
         return (
             f"The formula {formula!r} uses {cause.name!r}, which is neither a column of the data "
-            "nor a function. Values that belong to the rows must be columns. "
+            "nor a function. Values that belong to the rows must be columns, named bare. "
             + suggestion(cause.name, [*columns, *_FUNCTIONS, "log", "exp", "scale"])
         )
     term = re.search(r"factor `(.*)`\.", str(error))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from . import least_squares as ls
 MOST_COLUMNS = 80  # for branch and bound, whose time grows about sevenfold with every ten
 MOST_MODELS = 2_000_000_000  # for enumeration
 MOST_FOR_PAIRS = 5_000  # columns, for enumeration beyond size 1: it stores all cross-products
-_TOLERANCE = greedy.NEGLIGIBLE**0.5
+_TOLERANCE = 1e-6  # both searches square the columns, so they cannot see a smaller remainder
 
 
-def best_of_each_size(R: np.ndarray, terms: np.ndarray, most: int) -> list[list[int]]:
+def best_of_each_size(
+    R: np.ndarray, terms: np.ndarray, most: int, tolerance: float
+) -> list[list[int]]:
     """For each size up to `most` that can be reached, the columns with the least RSS.
 
     R has the cross-products of [Z y]. `terms` numbers the group that each column moves with.
@@ -39,12 +41,14 @@ def best_of_each_size(R: np.ndarray, terms: np.ndarray, most: int) -> list[list[
 
     # Forward selection's models are the first to beat.
     best, members = np.full(most + 1, np.inf), np.zeros((most + 1, p), dtype=bool)
-    model = greedy.LeastSquares(R[:, :-1], R[:, -1], terms, full=False)
+    model = greedy.LeastSquares(R[:, :-1], R[:, -1], terms, False, tolerance)
     for subset in greedy.walk(model, True, False, lambda rss, size: rss, False, most):
         best[len(subset)], members[len(subset), subset] = model.misfit, True
     best *= 1 - 1e-12  # a rival must win by more than rounding
 
-    if most > 1:  # forward selection is exact up to size 1
+    if most > 1 and models <= 20_000 and _delicate(R, tolerance):
+        _refit_all(R, terms, tolerance, best, members)
+    elif most > 1:  # forward selection is exact up to size 1
         searches = [_bound(R, base, terms, best, members) for base in bases or []]
         with progress(unit=" models", unit_scale=True) as bar:
             for search in searches or [_enumerate(R, columns, terms, best, members)]:
@@ -60,6 +64,27 @@ def _count(p: int, most: int) -> int:
         ways = ways * (p - k) // (k + 1)
         total += ways
     return total
+
+
+def _delicate(R: np.ndarray, tolerance: float) -> bool:
+    """Whether columns are nearly, but not quite, dependent, as raw powers of a year are."""
+    columns = range(R.shape[1] - 1)
+    return len(ls.independent(R, columns, tolerance)) > len(ls.independent(R, columns, 1e-5))
+
+
+def _refit_all(
+    R: np.ndarray, terms: np.ndarray, tolerance: float, best: np.ndarray, members: np.ndarray
+) -> None:
+    """The lecture's algorithm, to the letter: fit every subset, each by its own QR."""
+    groups = [np.flatnonzero(terms == term).tolist() for term in range(terms[-1] + 1)]
+    for count in range(1, len(best)):
+        for chosen in combinations(groups, count):
+            subset = [j for group in chosen for j in group]
+            size = len(subset)
+            if size < len(best) and not ls.first_dependency(R, subset, tolerance):
+                rss = ls.fit_subsets(R, [subset])[1][0]
+                if rss < best[size]:
+                    best[size], members[size] = rss, np.isin(np.arange(len(terms)), subset)
 
 
 def _useful(R: np.ndarray, terms: np.ndarray) -> list[int]:

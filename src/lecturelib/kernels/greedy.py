@@ -11,14 +11,22 @@ import numpy as np
 from .least_squares import independent, invert
 from .newton import maximise
 
-NEGLIGIBLE = 1e-12  # the share of a column's sum of squares below which it adds nothing
 Criterion = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of (RSS or deviance, size)
 
 
 def walk(
-    model: "LeastSquares", add: bool, drop: bool, criterion: Criterion, stop: bool, most: int
+    model: "LeastSquares",
+    add: bool,
+    drop: bool,
+    criterion: Criterion,
+    stop: bool,
+    most: int,
+    needs: np.ndarray | None = None,
 ) -> Iterator[list[int]]:
-    """Yield the columns of each model visited; with `stop`, end when no move helps."""
+    """Yield the columns of each model visited; with `stop`, end when no move helps.
+
+    needs[a, b] says that group a may be in the model only with group b.
+    """
     while True:
         yield list(model.columns)
         size, inside = len(model.columns), model.inside()
@@ -30,6 +38,8 @@ def walk(
         if drop and size:
             without_each, lost = model.removals()
             misfit[inside], sizes[inside] = without_each[inside], size - lost[inside]
+        if needs is not None:
+            misfit[np.where(inside, inside @ needs, needs @ ~inside)] = np.inf
         if np.isinf(misfit).all():
             return
         scores = criterion(misfit, sizes)
@@ -45,6 +55,7 @@ class LeastSquares:
     """The current model, and the RSS after each possible move.
 
     Z and y are centred, or are any rotation of such. `terms` numbers each column's group.
+    A column adds nothing if the model leaves less than `tolerance` of its length.
     """
 
     Q: np.ndarray  # an orthonormal basis of the model's columns
@@ -52,12 +63,14 @@ class LeastSquares:
     left: np.ndarray  # the sum of squares that it leaves of each column
     cross: np.ndarray  # each column's product with the residual
 
-    def __init__(self, Z: np.ndarray, y: np.ndarray, terms: np.ndarray, full: bool) -> None:
-        self.Z, self.y, self.terms = Z, y, terms
+    def __init__(
+        self, Z: np.ndarray, y: np.ndarray, terms: np.ndarray, full: bool, tolerance: float
+    ) -> None:
+        self.Z, self.y, self.terms, self.tolerance = Z, y, terms, tolerance
         self.starts = np.flatnonzero(np.diff(terms, prepend=-1))
         self.widths = np.diff(self.starts, append=len(terms))
         self.squares = np.einsum("ij,ij->j", Z, Z)
-        self.columns = independent(Z, range(len(terms)), NEGLIGIBLE**0.5) if full else []
+        self.columns = independent(Z, range(len(terms)), tolerance) if full else []
         self.inverse: np.ndarray | None = None
         self._project()
 
@@ -73,7 +86,12 @@ class LeastSquares:
         """For each group: the RSS with it added, and how many columns it would bring."""
         if self.stale:
             self._project()
-        useful = self.left > NEGLIGIBLE * self.squares
+        # The running totals lose their digits as they near zero, so those are found afresh.
+        worn = (self.left < 1e-8 * self.squares) & (self.squares > 0) & ~self.inside()[self.terms]
+        if worn.any():
+            rest = self.Z[:, worn] - self.Q @ (self.Q.T @ self.Z[:, worn])
+            self.left[worn], self.cross[worn] = (rest**2).sum(axis=0), self.residual @ rest
+        useful = self.left > self.tolerance**2 * self.squares
         gain = (useful * self.cross**2 / np.where(useful, self.left, 1))[self.starts]
         gained = useful[self.starts].astype(int)
         for group in np.flatnonzero((self.widths > 1) & ~self.inside()).tolist():
@@ -85,7 +103,7 @@ class LeastSquares:
         """Take the group's part out of the residual and of every other column."""
         new, Q = self._directions(group)
         if not new:  # only rounding made it look useful
-            self.left[self.terms == group] = 0
+            self.squares[self.terms == group] = self.left[self.terms == group] = 0
         overlap, along = Q.T @ self.Z, self.residual @ Q
         self.left -= np.einsum("ij,ij->j", overlap, overlap)
         self.cross -= along @ overlap
@@ -110,6 +128,7 @@ class LeastSquares:
     def drop(self, group: int) -> None:
         """Update the slopes and the inverse of Z'Z for the columns that stay."""
         assert self.inverse is not None
+        before = self.inverse.diagonal()[self.terms[self.columns] != group]
         for j in [j for j in self.columns if self.terms[j] == group]:
             i = self.columns.index(j)
             stay = np.arange(len(self.columns)) != i
@@ -120,7 +139,7 @@ class LeastSquares:
             self.columns.remove(j)
         self.stale = True
         # Dropping a nearly dependent column cancels huge entries, and their digits with them.
-        if np.abs(ratio).max() > 1e3 or self.slopes.size and self.inverse.diagonal().min() <= 0:
+        if not (self.inverse.diagonal() > 1e-5 * before).all():
             self.inverse = None
             self._project()
 
@@ -141,7 +160,7 @@ class LeastSquares:
             v = self.Z[:, j]
             for _ in range(2):  # the second pass removes the rounding error of the first
                 v = v - self.Q @ (v @ self.Q) - Q @ (v @ Q)
-            if v @ v > NEGLIGIBLE * self.squares[j]:
+            if v @ v > self.tolerance**2 * self.squares[j]:
                 new, Q = [*new, j], np.column_stack([Q, v / np.sqrt(v @ v)])
         return new, Q
 
@@ -149,10 +168,12 @@ class LeastSquares:
 class Logistic(LeastSquares):
     """The same moves priced by deviance. Least squares only tracks which columns add anything."""
 
-    def __init__(self, Z: np.ndarray, Y: np.ndarray, terms: np.ndarray, full: bool) -> None:
+    def __init__(
+        self, Z: np.ndarray, Y: np.ndarray, terms: np.ndarray, full: bool, tolerance: float
+    ) -> None:
         self.A, self.Y = np.vstack([np.ones(len(Z)), Z.T]), Y
         self.coefs = np.zeros((len(self.A), 1))
-        super().__init__(Z, Y[0] - Y.mean(), terms, full)
+        super().__init__(Z, Y[0] - Y.mean(), terms, full, tolerance)
         self._refit()
 
     def perfect(self) -> bool:

@@ -17,17 +17,23 @@ class Maximum(NamedTuple):
     converged: bool
 
 
-def maximise(A: np.ndarray, Y: np.ndarray, start: np.ndarray | None = None) -> Maximum:
-    """Repeat b <- b + information^-1 gradient. A has a row for each (standardised) predictor."""
+def maximise(
+    A: np.ndarray, Y: np.ndarray, start: np.ndarray | None = None, patient: bool = False
+) -> Maximum:
+    """Repeat b <- b + information^-1 gradient. A has a row for each (standardised) predictor.
+
+    Unless `patient`, stop once the likelihood seems to be levelling off towards infinity.
+    """
     b = _first_guess(A, Y) if start is None else start
     loglik, gradient, H = _derivatives(A, Y, b)
+    size = np.inf
     for _ in range(100):
         step = _newton_step(H, gradient)
-        size = np.abs(step).max(initial=0)
-        if size < 1e-8:
+        size, last = np.abs(step).max(initial=0), size
+        if size < 1e-8 * max(1, np.abs(b).max(initial=0) / 100):
             return Maximum(b + step, loglik, H, True)
-        if size > 1e-4 and np.vdot(gradient, step) < 1e-10:
-            break  # long steps that gain nothing: the likelihood is levelling off far away
+        if not patient and size > max(1e-4, last / 2) and np.vdot(gradient, step) < 1e-10:
+            break  # steps that neither shrink nor gain anything
         for _ in range(40):
             trial = _derivatives(A, Y, b + step)
             if trial[0] >= loglik - 1e-12 * (1 + abs(loglik)):

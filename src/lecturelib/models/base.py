@@ -75,10 +75,10 @@ class Model(BaseEstimator, Report):
         vars(model).update(parameters)
         return model
 
-    def _matrix(self, new: Any) -> np.ndarray:
+    def _matrix(self, new: Any, columns: dict[str, Any] | None = None) -> np.ndarray:
         if not hasattr(self, "design_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call .fit first.")
-        return self.encoder_.transform(new)
+        return self.encoder_.transform(new, columns)
 
     def _learn(self, design: Design) -> None:
         """Estimate the parameters."""
@@ -136,7 +136,7 @@ class Regressor(RegressorMixin, Model):
 
     def predict(self, new: Any = None, **columns: Any) -> np.ndarray:
         """Predictions for a table of new rows, or for values given as `column=[...]`."""
-        return self._prediction(self._matrix(columns or new)).values
+        return self._prediction(self._matrix(new, columns)).values
 
 
 class Classifier(ClassifierMixin, Decisions, Model):

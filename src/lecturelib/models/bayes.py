@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..display import Report
+from ..inputs.accidents import refuse
 from ..inputs.arguments import generator, listing, number, whole_number
 from ..inputs.encoder import Encoder
 from ..inputs.formula import Side
@@ -21,11 +22,12 @@ def posterior(log_densities: np.ndarray, prior: np.ndarray, positive: int) -> Pr
         joint = log_densities + np.log(prior)[:, None]
     impossible = np.flatnonzero(np.isneginf(joint).all(axis=0))
     if len(impossible):
-        raise ValueError(
+        refuse(
             f"The new rows at positions {listing(impossible)} have zero density under every "
             "class, so Bayes' rule divides 0 by 0. Check their values; for naive Bayes, "
             "set laplace=1."
         )
+        joint[:, impossible] = np.log(prior + 1e-300)[:, None]
     return Prediction.likeliest(softmax(joint, baseline=False)[0].T, positive)
 
 
@@ -100,8 +102,8 @@ class BayesClassifier(Decisions, Report):
             raise ValueError(f"names has {len(columns)} entries, but there are {p} predictors.")
         self.encoder_ = Encoder(Side(columns), None, named=names is not None)
 
-    def _matrix(self, new: Any) -> np.ndarray:
-        return self.encoder_.transform(new)
+    def _matrix(self, new: Any, columns: dict[str, Any] | None = None) -> np.ndarray:
+        return self.encoder_.transform(new, columns)
 
     def _prediction(self, X: np.ndarray) -> Prediction:
         x = X[:, 0] if X.shape[1] == 1 else X
@@ -158,6 +160,14 @@ def _dimension(densities: Mapping[Any, Any]) -> int:
                 f"densities[{name!r}] must be a distribution such as norm(173, 3.3), not "
                 f"{density!r:.50}."
             )
+        if hasattr(density, "support"):
+            with np.errstate(all="ignore"):  # the fault is reported in the next line
+                ends = np.array(density.support())
+            if ends.shape != (2,) or np.isnan(ends).any():
+                raise ValueError(
+                    f"densities[{name!r}] has invalid parameters. Give one number for each, with a "
+                    "positive scale; for several predictors use multivariate_normal."
+                )
         sizes.add(np.size(density.rvs(size=1, random_state=np.random.default_rng(0))))
     if len(sizes) > 1:
         raise ValueError(f"The densities must have the same dimension, not {listing(sizes)}.")

@@ -107,16 +107,16 @@ class Decisions:
             `loss[i][j]` is the cost of predicting class j when the truth is class i, in the order
             of `classes_`; or a DataFrame labelled by class. Minimises the expected loss.
         """
-        prediction = self._prediction(self._matrix(columns or new))
+        prediction = self._prediction(self._matrix(new, columns))
         return self.classes_[decide(prediction, self.classes_, self._positive, cutoff, loss)]
 
-    def predict_proba(self, new: Any) -> np.ndarray:
+    def predict_proba(self, new: Any = None, **columns: Any) -> np.ndarray:
         """Probabilities, with a row for each new row and a column for each of `classes_`."""
-        return self._prediction(self._matrix(new)).proba
+        return self._prediction(self._matrix(new, columns)).proba
 
     def probabilities(self, new: Any = None, **columns: Any) -> pd.DataFrame:
         """`predict_proba` as a labelled table, for a table or for `column=[...]` values."""
-        proba = self.predict_proba(columns or new)
+        proba = self.predict_proba(new, **columns)
         index = new.index if isinstance(new, pd.DataFrame | pd.Series) else None
         if columns:
             index = as_table(columns, "new").set_index(list(columns)).index

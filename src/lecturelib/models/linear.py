@@ -13,7 +13,7 @@ from .inference import Inference, full_rank_basis, with_intercept
 
 
 def ols(formula: Any, data: Any) -> "OLS":
-    """Fit a linear model by least squares: minimise RSS = sum (y - b0 - x'b)^2.
+    """Fit a linear model by least squares: minimise `RSS = sum (y - b0 - x'b)^2`.
 
     Parameters
     ----------
@@ -89,7 +89,7 @@ class OLS(Inference, Regressor):
         return self._wald(names, self.coefs_[first:], se[first:], level)
 
     def to_statsmodels(self) -> Any:
-        """The same fit as statsmodels results, for diagnostics and further tests."""
+        """The same fit as statsmodels results, for diagnostics. They hold no formula."""
         from statsmodels.regression.linear_model import OLS as Reference
 
         y = pd.Series(self.design_.y.values, name=self.design_.y.name)

@@ -19,7 +19,7 @@ from .inference import Basis, Inference, full_rank_basis, with_intercept
 
 
 def logistic(formula: Any, data: Any, *, positive: Any = None) -> "Logistic":
-    """Fit log(p / (1 - p)) = b0 + x'b by maximum likelihood, with no penalty.
+    """Fit `log(p / (1 - p)) = b0 + x'b` by maximum likelihood, with no penalty.
 
     With more than two classes, each class has such an equation against the first.
 
@@ -75,17 +75,24 @@ class Logistic(Inference, Classifier):
         Y, basis = design.y.indicators(), full_rank_basis(design)
         Y = Y[1:] if len(Y) > 1 else Y
         fit = maximise(_orthonormal(basis), Y)
+        flat = not fit.converged or np.linalg.cond(fit.information) > 1e7
+        if flat and not _separated(design, basis, Y) and not fit.converged:
+            fit = maximise(_orthonormal(basis), Y, fit.coefs, patient=True)
+            if not fit.converged:
+                raise ValueError(
+                    f"The fit did not converge: the classes of {design.y.name!r} are almost "
+                    "separated, or one value dwarfs the rest of its column. Look for outliers, "
+                    "or use ll.ridge or ll.lasso."
+                )
 
         curvatures, axes = np.linalg.eigh(fit.information)
-        if not fit.converged or curvatures[0] < 1e-7 * curvatures[-1]:
-            _refuse_separation(design, basis, Y, fit.converged)
         root = np.kron(basis.to_coefs, np.eye(len(Y))) @ axes
         self.covariance_ = root / np.maximum(curvatures, 1e-100) @ root.T
         self.coefs_ = basis.to_coefs @ (fit.coefs[:, 0] if len(Y) == 1 else fit.coefs)
         self.loglik_, self.deviance_ = fit.loglik, -2 * fit.loglik
 
     def log_odds(self, new: Any = None, **columns: Any) -> np.ndarray:
-        """b0 + x'b for new rows; with more classes, a column for each but the first."""
+        """`b0 + x'b` for new rows; with more classes, a column for each but the first."""
         return with_intercept(self.coefs_, self._matrix(columns or new))
 
     def _prediction(self, X: np.ndarray) -> Prediction:
@@ -140,7 +147,7 @@ class Logistic(Inference, Classifier):
         return Table(result.assign(per=step)).noted(table.note)
 
     def to_statsmodels(self) -> Any:
-        """The same fit as statsmodels results, for diagnostics and further tests."""
+        """The same fit as statsmodels results, for diagnostics. They hold no formula."""
         from statsmodels.discrete.discrete_model import Logit, MNLogit
 
         y, X = self.design_.y, self._statsmodels_design()
@@ -167,7 +174,8 @@ def _orthonormal(basis: Basis) -> np.ndarray:
     return A
 
 
-def _refuse_separation(design: Design, basis: Basis, Y: np.ndarray, converged: bool) -> None:
+def _separated(design: Design, basis: Basis, Y: np.ndarray) -> bool:
+    """Refuse separated classes. In a fold, where the limiting fit will do, just say so."""
     from ..kernels.separation import separating_direction
 
     first = int(not design.encoder.intercept)
@@ -188,8 +196,4 @@ def _refuse_separation(design: Design, basis: Basis, Y: np.ndarray, converged: b
             "coefficients grow, so there is no best fit. Use ll.ridge or ll.lasso, whose penalty "
             "keeps them finite, or merge or drop the rare values."
         )
-    elif not converged:
-        raise ValueError(
-            f"The fit did not converge: the classes of {design.y.name!r} are almost separated. "
-            "Use ll.ridge or ll.lasso, whose penalty keeps the coefficients moderate."
-        )
+    return involved is not None

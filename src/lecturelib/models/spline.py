@@ -13,7 +13,7 @@ from .decisions import Prediction
 
 
 def spline(formula: Any, data: Any, *, df: float = 5) -> "SmoothingSpline":
-    """Fit a smoothing spline: minimise sum (y - f(x))^2 + lam * integral of f''(x)^2.
+    """Fit a smoothing spline: minimise `sum (y - f(x))^2 + lam * integral of f''(x)^2`.
 
     The solution is a natural cubic spline with a knot at each distinct x, and is a straight
     line beyond the data.
@@ -43,8 +43,6 @@ class SmoothingSpline(Regressor):
     ----------
     lam_ : float
         The penalty that gives `df`, for x in its own units.
-    leverage : array
-        Each training row's weight in its own fitted value.
     """
 
     _title = "Smoothing spline"

@@ -80,6 +80,8 @@ def plot_boundary(
     names, X, response = _points(model, data, y)
     size, pad = whole_number("resolution", resolution, least=10), 0.04 * np.ptp(X, axis=0)
     lows, highs = X.min(axis=0) - pad - (pad == 0), X.max(axis=0) + pad + (pad == 0)
+    if getattr(getattr(model, "encoder_", None), "spec", None) is not None:
+        lows = np.where(X.min(axis=0) >= 0, np.maximum(lows, X.min(axis=0)), lows)  # as for log(x)
     across, up = np.linspace(lows, highs, size).T
     grid = pd.DataFrame({names[0]: np.tile(across, size), names[1]: np.repeat(up, size)})
     rules = [None] if cutoffs is None else np.atleast_1d(cutoffs).tolist()

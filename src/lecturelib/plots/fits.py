@@ -26,7 +26,7 @@ def plot_fit(model: Any, *, ax: Axes | None = None) -> Axes:
             f"{listing(names) or 'none'}. Try model.plot_term(name) or ll.plot_boundary(model)."
         )
     x = design.table[names[0]].to_numpy(dtype=float)
-    grid = np.linspace(x.min(), x.max(), 400)
+    grid = np.unique(x) if design.encoder.dummies() else np.linspace(x.min(), x.max(), 400)
     prediction = model._prediction(design.encoder.encode(pd.DataFrame({names[0]: grid})))
 
     ax = axes(ax)
@@ -50,7 +50,7 @@ def plot_term(model: Any, term: str, *, level: float = 0.95, ax: Axes | None = N
     if model.coefs_.ndim > 1:
         raise ValueError("plot_term is for a numeric response or two classes.")
     uses = {t: _inputs_of(t, encoder.needed) for t in dict.fromkeys(encoder.terms)}
-    choice("term", term, [*encoder.needed, *uses])
+    choice("term", term, dict.fromkeys([*(name for used in uses.values() for name in used), *uses]))
     name = term if term in encoder.needed else uses[term][0]
     if shared := [t for t, inputs in uses.items() if name in inputs and len(inputs) > 1]:
         raise ValueError(

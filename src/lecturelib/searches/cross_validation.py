@@ -1,4 +1,4 @@
-"""K-fold cross-validation, and tuning one parameter by it."""
+"""K-fold cross-validation."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..display import Report
 from ..inputs.accidents import despite_accidents
-from ..inputs.arguments import choice, listing, whole_number
+from ..inputs.arguments import whole_number
 from ..inputs.folds import Folds, deal, make_folds
 from ..inputs.problem import Problem
 from ..inputs.response import Response
@@ -17,15 +17,7 @@ from ..models.base import Model
 from ..parallel import run
 from .losses import Loss
 from .procedures import Procedure
-from .search import Search, describe_folds, standard_error
-
-_SIMPLER = {
-    "k": "larger",
-    "lam": "larger",
-    "df": "smaller",
-    "size": "smaller",
-    "max_size": "smaller",
-}
+from .search import describe_folds, standard_error
 
 
 def cross_validate(
@@ -37,6 +29,7 @@ def cross_validate(
     loss: Any = None,
     n_jobs: int = 1,
     random_state: Any = 0,
+    **options: Any,
 ) -> "CrossValidation":
     """Estimate a procedure's test error: hold out each fold in turn, and average the errors.
 
@@ -54,11 +47,13 @@ def cross_validate(
         time, a fold label for each row, or a scikit-learn splitter.
     loss
         "mse" (the default for numbers), "error" (for classes), "deviance", a K x K matrix of
-        costs, or a function of the true and the predicted values.
+        costs, or a function of the true and the predicted values (for classes, labels).
     n_jobs : int
         How many folds joblib fits at once; -1 uses every core. It changes no result.
     random_state : int
         The seed of the shuffle.
+    **options
+        Passed on to the procedure, such as `k=3` for `knn`.
 
     Examples
     --------
@@ -67,13 +62,13 @@ def cross_validate(
     >>> round(loo.error, 2)
     19.25
     """
-    method = Procedure(procedure)
+    method = Procedure(procedure).with_options(options)
     problem = method.read(formula, data)
-    errors, scorer = _fold_errors(method, problem, [{}], cv, loss, n_jobs, random_state)
+    errors, scorer = held_out_errors(method, problem, [{}], cv, loss, n_jobs, random_state)
     return CrossValidation(errors[:, 0], scorer.name, len(problem))
 
 
-def _fold_errors(
+def held_out_errors(
     method: Procedure,
     problem: Problem,
     settings: list[dict[str, Any]],
@@ -141,104 +136,6 @@ class CrossValidation(Report):
     def _report(self) -> tuple[list[str], pd.DataFrame | None]:
         title = describe_folds(len(self.fold_errors), self.n).capitalize()
         return [title, f"{self.loss.capitalize()} {self.error:.5g} (SE {self.se:.3g})"], None
-
-
-def tune(
-    procedure: Any,
-    formula: Any,
-    data: Any,
-    *,
-    cv: Any = 10,
-    loss: Any = None,
-    simpler: str | None = None,
-    n_jobs: int = 1,
-    random_state: Any = 0,
-    **grid: Any,
-) -> Search:
-    """Cross-validate each value of one parameter, on the same folds.
-
-    Parameters
-    ----------
-    procedure, formula, data, cv, loss, n_jobs, random_state
-        As for `cross_validate`. The procedure takes the parameter as a keyword.
-    simpler : "smaller" or "larger"
-        Which values give simpler models, for the 1-SE rule. Known for k, df, lam and size.
-    **grid
-        The parameter and the values to try, such as `k=range(1, 51)`. Any other keyword, with a
-        single value, is passed on unchanged.
-
-    Examples
-    --------
-    >>> import lecturelib as ll
-    >>> search = ll.tune(ll.spline, "mpg ~ horsepower", ll.load("auto"), df=[2, 4, 30])
-    >>> search.select("1se").df
-    4
-    """
-    method = Procedure(procedure)
-    name, values, fixed = _read_grid(grid)
-    for keyword in grid:
-        method.check_parameter(keyword)
-    if fixed:
-        method = method.with_options(fixed)
-    problem = method.read(formula, data)
-    if simpler is None:
-        simpler = _which_is_simpler(method, problem, name, values[0])
-    values = sorted(values, reverse=choice("simpler", simpler, ["smaller", "larger"]) == "larger")
-
-    settings = [{name: value} for value in values]
-    errors, scorer = _fold_errors(method, problem, settings, cv, loss, n_jobs, random_state)
-    return _Tuning(method, problem, {name: values}, errors, scorer.name)
-
-
-class _Tuning(Search):
-    def __init__(
-        self, method: Procedure, problem: Problem, table: dict[str, Any], errors: Any, loss: str
-    ) -> None:
-        title = f"Tuning {next(iter(table))} for {problem.response.name}"
-        super().__init__(title, table, errors, loss, len(problem))
-        self._method, self._problem = method, problem
-
-    def _refit(self, value: Any, rule: str) -> Any:
-        return self._method.fit(self._problem, {self.parameter: value})
-
-    def _coefs(self) -> pd.DataFrame:
-        models = (self._refit(value, "") for value in self.table[self.parameter].tolist())
-        rows = [getattr(model, "coefs", None) for model in models]
-        if not isinstance(rows[0], pd.Series):
-            raise AttributeError("This search has no coefs: its models are not linear.")
-        return pd.DataFrame(rows, index=self.table.index).fillna(0.0)
-
-
-def _read_grid(grid: dict[str, Any]) -> tuple[str, list[Any], dict[str, Any]]:
-    """The parameter to tune, its distinct values, and the keywords with one fixed value."""
-    fixed = {
-        k: v for k, v in grid.items() if isinstance(v, str | dict) or not hasattr(v, "__iter__")
-    }
-    names = [name for name in grid if name not in fixed]
-    if len(names) != 1:
-        raise ValueError(
-            "tune needs exactly one parameter with a list of values, such as k=range(1, 51), "
-            f"but has {listing(names) or 'none'}."
-        )
-    values = [v.item() if isinstance(v, np.generic) else v for v in grid[names[0]]]
-    if not values or any(v is None or v != v for v in values):
-        raise ValueError(f"{names[0]} must list values that can be put in order, not {values}.")
-    return names[0], list(dict.fromkeys(values)), fixed
-
-
-def _which_is_simpler(method: Procedure, problem: Problem, name: str, value: Any) -> str:
-    """The direction for one of the library's parameters. Another's k may run either way."""
-    step, _, bare = name.rpartition("__")
-    if method.is_estimator:
-        ours = isinstance(method.how.get_params()[step] if step else method.how, Model)
-    else:
-        ours = bare != "k" or getattr(method.fit(problem, {name: value}), "k", None) == value
-    if not ours or bare not in _SIMPLER:
-        raise ValueError(
-            f"The 1-SE rule needs to know which values of {name} give simpler models. "
-            "Pass simpler='smaller' or simpler='larger'."
-        )
-    return _SIMPLER[bare]
 
 
 def fold_labels(n: int, n_folds: int = 10, *, random_state: Any = 0) -> np.ndarray:

@@ -27,6 +27,12 @@ class Loss:
             loss = "mse" if y.classes is None else default_for_classes
         if callable(loss):
             name = getattr(loss, "__name__", "loss")
+            if name.endswith("_score") or name == "log_loss" or hasattr(loss, "_score_func"):
+                raise ValueError(
+                    "loss must be a function of true and predicted values (for classes, labels) "
+                    "for which lower is better. For accuracy use loss='error', for log loss "
+                    "'deviance', and for R^2 'mse'."
+                )
             return cls(loss, "loss" if name == "<lambda>" else name.replace("_", " "))
         if isinstance(loss, str):
             choice("loss", loss, _NAMES)

@@ -55,6 +55,10 @@ class Procedure:
 
     def with_options(self, options: dict[str, Any]) -> "Procedure":
         """The procedure with some of its keywords fixed."""
+        for name in options:
+            self.check_parameter(name)
+        if not options:
+            return self
         if self.is_estimator:
             return Procedure(clone(self.how).set_params(**options))
         return Procedure(partial(self.how, **options))
@@ -104,8 +108,10 @@ class Procedure:
                 return Encoded(estimator, problem)
             try:
                 return estimator.fit(*problem.arguments())
-            except ValueError:
+            except ValueError as error:
                 problem.design(is_classifier(estimator))  # says more, if the table is at fault
+                if problem.table.select_dtypes(exclude=["number", "bool"]).shape[1]:
+                    error.add_note("Give a formula in place of X to have text columns coded.")
                 raise
         model = self.how(*problem.arguments(), **setting)
         if not hasattr(model, "predict"):

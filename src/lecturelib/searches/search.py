@@ -54,6 +54,7 @@ class Search(Report):
         self, title: str, columns: dict[str, Any], fold_errors: Any, loss: str, n: int
     ) -> None:
         self.title, self.fold_errors, self.loss, self.n = title, fold_errors, loss, n
+        self._notes: list[str] = []
         self.parameter = next(iter(columns))
         if fold_errors is not None:
             columns |= {"cv_error": fold_errors.mean(axis=0), "cv_se": standard_error(fold_errors)}
@@ -87,7 +88,8 @@ class Search(Report):
     def row(self, rule: str) -> int:
         """The row of `table` that a rule chooses."""
         rule = rule.lower() if isinstance(rule, str) else rule
-        choice("rule", rule, ["min", "1se", "aic", *CRITERIA])
+        if rule not in ("min", "1se", "aic", *CRITERIA):
+            choice("rule", rule, self.rules or ["min", "1se"])
         rule = "cp" if rule == "aic" else rule
         if reason := self._obstacle(rule):
             raise ValueError(f"The rule {rule!r} cannot be used: {reason}")
@@ -145,6 +147,7 @@ class Search(Report):
             lines.append(
                 f"Scored by {self.loss} in {describe_folds(len(self.fold_errors), self.n)}."
             )
+        lines += self._notes
         if not self.rules:
             return [*lines, f"Choose with .select({self.parameter}=...)."], self.table
         shown = [c for c in (self.parameter, "nonzero", "cv_error", "cv_se") if c in self.table]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..inputs.arguments import suggestion
+from ..inputs.arguments import listing, suggestion
 from ..inputs.columns import refuse_missing
 from ..inputs.tables import as_table
 
@@ -22,7 +22,14 @@ class Statistic:
                 "bootstrap takes the data first and then the statistic, a function of the data: "
                 "as in ll.bootstrap(returns, ll.allocation)."
             )
+        if isinstance(data, tuple) and data and np.ndim(data[0]):
+            raise ValueError(
+                "data is a tuple of vectors, and it is rows that are resampled. Put paired "
+                "columns in one table, as with pd.DataFrame({'x': x, 'y': y})."
+            )
         table = as_table(data, "data")
+        if np.ma.isMA(data):
+            data = np.ma.filled(data.astype(float), np.nan)
         if isinstance(data, Mapping) or hasattr(data, "to_pandas"):
             data = table
         pandas = isinstance(data, pd.DataFrame | pd.Series)
@@ -41,6 +48,11 @@ class Statistic:
             raise ValueError(
                 f"The statistic asks for {error}, which is not a column. "
                 f"{suggestion(error.args[0], table.columns)}"
+            ) from error
+        except (AttributeError, TypeError) as error:
+            raise ValueError(
+                f"The statistic failed on the data: {error}. It should take one argument, the "
+                f"resampled data, whose columns are {listing(table.columns)}."
             ) from error
         self.names, values = self._read(result)
         self.estimate = values[0]
@@ -84,6 +96,8 @@ class Statistic:
         if isinstance(result, Mapping):
             result = pd.DataFrame(result) if self.vectorized else pd.Series(result)
         try:
+            if isinstance(result, str):
+                raise TypeError
             values = np.asarray(result, dtype=float)
         except (TypeError, ValueError):
             raise ValueError(

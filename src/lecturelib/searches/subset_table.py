@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..inputs.accidents import forgiving
+from ..inputs.accidents import ThinDataError, forgiving
 from ..inputs.arguments import choice
 from ..inputs.folds import make_folds
 from ..inputs.problem import Design, Problem
@@ -28,6 +28,7 @@ class Rows:
         self.design, self.numeric = design, design.y.classes is None
         self.n, self.p = design.X.shape
         self.Z, self.centre, self.scale = ls.standardise(design.X)
+        self.tolerance = ls.rounding_tolerance(self.centre, self.scale)
         y = design.y.values.astype(float)
         self.y, self.mean = y - y.mean(), y.mean()
         if self.numeric:  # R has the cross-products of [Z y], and no more rows than it needs
@@ -40,7 +41,7 @@ class Rows:
         """s2: the full model's RSS over its residual degrees of freedom."""
         if self.p >= self.n - 1:
             return np.nan
-        full = ls.independent(self.R, range(self.p), ls.rounding_tolerance(self.centre, self.scale))
+        full = ls.independent(self.R, range(self.p), self.tolerance)
         return ls.fit_subsets(self.R, [full])[1][0] / (self.n - len(full) - 1)
 
     def criterion(self, name: str, misfit: np.ndarray, k: np.ndarray) -> np.ndarray:
@@ -97,7 +98,7 @@ class Subsets(Search):
         folds = None if cv is None else make_folds(cv, problem, design.y, random_state)
         scorer, rows = Loss.read(loss, design.y), Rows(design)
         self._design, self._by_term = design, by == "term"
-        visited = find(rows, None)
+        visited, self._separation = _until_separated(rows, find(rows, None))
         self.moves = [self._move(*pair) for pair in pairwise(visited)]
         self._subsets, self._coefficients, misfit = _best_of_each_size(rows, visited, most)
 
@@ -130,6 +131,8 @@ class Subsets(Search):
         errors = None if folds is None else over_folds(fold_errors, folds)
         title = f"{title} for {design.y.describe()}"
         super().__init__(title, table, errors, scorer.name, rows.n)
+        if self._separation:
+            self._notes.append("The search ends early: its next model separates the classes.")
 
     def _names(self, columns: Any) -> list[str]:
         encoder = self._design.encoder
@@ -148,6 +151,8 @@ class Subsets(Search):
             return super()._obstacle(rule)
         if reason := obstacle(rule, self._design):
             return reason
+        if self._separation and self.table[rule].argmin() == len(self.table) - 1:
+            return f"it is still improving where the search has to end. {self._separation}"
         n, p = self._design.X.shape
         scores = self.table[rule] * (-1 if rule == "adj_r2" else 1)
         if p >= n - 1 and self.table["size"].iloc[scores.argmin()] >= n / 2:
@@ -166,6 +171,18 @@ class Subsets(Search):
 
     def _coefs(self) -> pd.DataFrame:
         return pd.DataFrame(self._coefficients, columns=["Intercept", *self._design.encoder.names])
+
+
+def _until_separated(rows: Rows, visited: list[list[int]]) -> tuple[list[list[int]], str]:
+    """The models visited before the first that has no fit, and why it has none."""
+    for i, subset in enumerate([] if rows.numeric else visited):
+        try:
+            rows.fit([subset])
+        except ThinDataError as error:
+            if i < 2:
+                raise
+            return visited[:i], str(error)
+    return visited, ""
 
 
 def _best_of_each_size(

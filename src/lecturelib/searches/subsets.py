@@ -53,7 +53,7 @@ def best_subset(
     terms, most = _terms(design, by), _largest_size(design, max_size)
 
     def find(rows: Rows, reach: int | None) -> list[list[int]]:
-        return best_of_each_size(rows.R, terms, min(most, len(rows.design.X) - 2))
+        return best_of_each_size(rows.R, terms, min(most, rows.n - 2), rows.tolerance)
 
     return Subsets("Best subset selection", problem, design, find, by, most, cv, loss, random_state)
 
@@ -76,6 +76,8 @@ def stepwise(
     """Add or drop one predictor at a time, always making the move that fits best.
 
     A response with two classes is fitted by logistic regression, and deviance replaces RSS.
+    If a later model separates the classes, the table ends before it. With `by="term"`, an
+    interaction is in the model only with its main effects, as in R.
 
     Parameters
     ----------
@@ -119,16 +121,22 @@ def stepwise(
     if (criterion or direction == "both") and (reason := obstacle(rule, design)):
         raise ValueError(f"criterion={rule!r} cannot be used: {reason}")
 
+    needs = None
+    if by == "term" and design.encoder.spec is not None:
+        factors = {str(term): set(term.factors) for term in design.encoder.spec.terms}
+        parts = [factors[term] for term in dict.fromkeys(design.encoder.terms)]
+        needs = np.array([[other < part for other in parts] for part in parts])
+
     def find(rows: Rows, reach: int | None) -> list[list[int]]:
         if classes is None:
-            model = greedy.LeastSquares(rows.R[:, :-1], rows.R[:, -1], terms, full)
+            model = greedy.LeastSquares(rows.R[:, :-1], rows.R[:, -1], terms, full, rows.tolerance)
         else:
-            model = greedy.Logistic(rows.Z, rows.design.y.indicators(), terms, full)
+            model = greedy.Logistic(rows.Z, rows.design.y.indicators(), terms, full, rows.tolerance)
         score = partial(rows.criterion, rule)
         stop = direction == "both" or (reach is None and criterion is not None)
         add, drop = direction != "backward", direction != "forward"
         limit = min(reach if direction == "forward" and reach else most, len(rows.design.X) - 2)
-        return list(greedy.walk(model, add, drop, score, stop, limit))
+        return list(greedy.walk(model, add, drop, score, stop, limit, needs))
 
     title = {"both": "Both-way"}.get(direction, direction.capitalize()) + " stepwise selection"
     return Subsets(title, problem, design, find, by, most, cv, loss, random_state)
