@@ -72,7 +72,8 @@ class Model(BaseEstimator, Report):
     def _with(self, **parameters: Any) -> Self:
         """A copy to fit afresh: `clone` and `set_params`, without their cost in every fold."""
         model = copy(self)
-        vars(model).update(parameters)
+        for name, value in parameters.items():
+            setattr(model, name, value)
         return model
 
     def _matrix(self, new: Any, columns: dict[str, Any] | None = None) -> np.ndarray:

@@ -93,7 +93,7 @@ class Logistic(Inference, Classifier):
 
     def log_odds(self, new: Any = None, **columns: Any) -> np.ndarray:
         """`b0 + x'b` for new rows; with more classes, a column for each but the first."""
-        return with_intercept(self.coefs_, self._matrix(columns or new))
+        return with_intercept(self.coefs_, self._matrix(new, columns))
 
     def _prediction(self, X: np.ndarray) -> Prediction:
         eta = with_intercept(self.coefs_, X).T
