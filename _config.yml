@@ -32,6 +32,7 @@ sphinx:
   config:
     language: en
     nitpicky: true
+    templates_path: [book/_ext/templates]
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_js_files: [book.js]

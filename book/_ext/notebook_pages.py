@@ -52,8 +52,18 @@ def drop_thebe(
     ]
 
 
+def unlabel_folds(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: object
+) -> None:
+    """MyST-NB's label hides "Show the code" from screen readers."""
+    if "body" in context:
+        label = ' aria-label="Toggle hidden content"'
+        context["body"] = context["body"].replace(label, "")
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", drop_thebe)
+    app.connect("html-page-context", unlabel_folds)
     app.connect("source-read", fold_solutions)
     # Sphinx does not see the maths in a quiz, and would leave MathJax out.
     app.set_html_assets_policy("always")

@@ -5,3 +5,18 @@ addEventListener("beforeprint", () => {
   unfolded.forEach((fold) => (fold.open = true));
 });
 addEventListener("afterprint", () => unfolded.forEach((fold) => (fold.open = false)));
+
+// A box that is too wide scrolls. Let the keyboard reach it, and mark it for book.css.
+addEventListener("DOMContentLoaded", () => {
+  const boxes = ".math, pre, .text_html, .pst-scrollable-table-container";
+  const mark = (box) => {
+    const scrolls = box.scrollWidth > box.clientWidth + 1;
+    box.classList.toggle("scrolls", scrolls);
+    if (scrolls) box.tabIndex = 0;
+    else box.removeAttribute("tabindex");
+  };
+  const observer = new ResizeObserver((changes) =>
+    requestAnimationFrame(() => changes.forEach((change) => mark(change.target))),
+  );
+  document.querySelectorAll(`article :is(${boxes})`).forEach((box) => observer.observe(box));
+});

@@ -3,7 +3,7 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from book_checks import quoted_numbers, structure
+from book_checks import links, quoted_numbers, structure
 
 
 def code(source="result", prints="", **metadata):
@@ -103,3 +103,10 @@ def test_a_breach_of_the_conventions_is_named(cell, fault):
 
 def test_an_empty_chapter_lacks_every_part():
     assert len(structure.missing_parts(new_notebook(cells=[prose("# Title")]))) == 5
+
+
+def test_a_link_to_a_missing_page_or_anchor_is_named(tmp_path):
+    targets = ["#here", "a.html#here", "https://example.org", "#gone", "b.html"]
+    anchors = "".join(f'<a href="{target}"></a>' for target in targets)
+    (tmp_path / "a.html").write_text(f'<p id="here">{anchors}</p>', encoding="utf-8")
+    assert links.broken(tmp_path) == ["a.html: #gone", "a.html: b.html"]
