@@ -28,14 +28,14 @@ def locate(pdf: PdfReader, entries: list[Entry]) -> list[tuple[int, Destination]
 
 def with_bookmarks(pdf: PdfReader, entries: list[Entry]) -> PdfWriter:
     writer = PdfWriter(pdf, incremental=True)
-    writer.add_outline_item("Contents", page_number=1)
+    writer.add_outline_item(title="Contents", page_number=1)
     chapter = None
     for entry, (number, place) in zip(entries, locate(pdf, entries), strict=True):
         if entry.is_chapter:
-            chapter = writer.add_outline_item(entry.title, page_number=number, is_open=False)
+            chapter = writer.add_outline_item(title=entry.title, page_number=number, is_open=False)
         else:
             top = Fit.xyz(top=place.top)
-            writer.add_outline_item(entry.title, page_number=number, parent=chapter, fit=top)
+            writer.add_outline_item(title=entry.title, page_number=number, parent=chapter, fit=top)
     writer.page_mode = "/UseOutlines"
     return writer
 

@@ -1,8 +1,10 @@
 """Multiple-choice questions that explain each option when it is chosen."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from hashlib import sha256
+from html import escape
 from string import ascii_lowercase
 
 from lecturelib.teaching.markup import KEEP_KEYS, styled, to_html
@@ -117,9 +119,12 @@ def _question_html(number: int, question: Question) -> str:
 def _option_html(option: Option, is_right: bool) -> str:
     text, why = map(to_html, option)
     kind, verdict = ("ll-right", "Right.") if is_right else ("ll-wrong", "Not quite.")
+    # Typeset maths is not text, so an option that is only maths would leave its button nameless.
+    maths = re.fullmatch(r"\$([^$]+)\$", option[0].strip())
+    attributes = KEEP_KEYS + (f' aria-label="{escape(maths[1])}"' if maths else "")
     return (
         f'<div class="ll-option {kind}">'
-        f'<label><input type="radio" name="answer" {KEEP_KEYS}><span>{text}</span></label>'
+        f'<label><input type="radio" name="answer" {attributes}><span>{text}</span></label>'
         f'<div aria-live="polite"><p class="ll-why"><strong>{verdict}</strong> {why}</p></div>'
         "</div>"
     )
