@@ -16,7 +16,7 @@ dependencies:
   - packaging>=23
   - pandas>=2.2.2
   - scikit-learn>=1.6
-  - scipy>=1.13
+  - scipy>=1.15
   - statsmodels>=0.14.4
   - tqdm>=4.66
   - jupyter-book>=1.0.4,<2

@@ -18,6 +18,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from lecturelib.teaching.running import run_notebook
+from lecturelib.warm_up import compile_kernels
 
 BOOK = Path(__file__).resolve().parents[1] / "book"
 NOTEBOOKS = sorted([*BOOK.glob("*.ipynb"), *BOOK.glob("appendices/*.ipynb")])
@@ -102,7 +103,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("notebooks", nargs="*", type=Path, default=NOTEBOOKS)
-    for path in parser.parse_args().notebooks:
+    notebooks = parser.parse_args().notebooks
+    compile_kernels()  # or a notebook would save the notice that it is compiling
+    for path in notebooks:
         if not path.is_file():
             parser.error(f"{path} is not a file")
         print(f"Refreshing {path.name}", flush=True)

@@ -1,5 +1,6 @@
 import pickle
 from contextlib import nullcontext
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
@@ -52,11 +53,14 @@ EXCEPTIONS_OF = {
 )
 def test_estimator_checks(estimator):
     excused, passed = EXCEPTIONS | EXCEPTIONS_OF.get(type(estimator), {}), 0
+    # The checks' classes are separable, which Logistic refuses except inside a fold. Those of
+    # scikit-learn 1.6 also have a class too small for QDA.
+    old = version("scikit-learn").startswith("1.6.")
+    lenient = isinstance(estimator, ll.Logistic) or (old and isinstance(estimator, ll.QDA))
     for instance, check in estimator_checks_generator(estimator):
         if check.func.__name__ in excused or "array_api" in check.func.__name__:
             continue
-        # The checks' classes are separable, which Logistic refuses except inside a fold.
-        with forgiving() if isinstance(estimator, ll.Logistic) else nullcontext():
+        with forgiving() if lenient else nullcontext():
             check(instance)
         passed += 1
     assert passed > 40

@@ -117,14 +117,16 @@ def difference(given: Plain, expected: Plain, tolerance: Tolerance) -> str:
         {"items": sorted(mine, key=_rank)}, {"items": sorted(theirs, key=_rank)}, tolerance
     ):
         return "It has the right values, in another order."
+    random = any(isinstance(v, dict) for v in theirs)
     for factor, remark in [
         (-1, "Check its sign."),
         (0.01, "It is 100 times too large. Is it a percentage?"),
         (100, "It is 100 times too small. Does the question ask for a percentage?"),
     ]:
-        if agrees(given, scaled(expected, 1 / factor), tolerance):
+        # A Monte Carlo interval that nears zero holds almost anything once it is rescaled.
+        if (factor == -1 or not random) and agrees(given, scaled(expected, 1 / factor), tolerance):
             return remark
-    if any(isinstance(v, dict) for v in theirs):
+    if random:
         return (
             "It is further from the right value than another random stream would explain. "
             "Check the method, and the number of repetitions."

@@ -142,11 +142,11 @@ def _whitener(groups: list[np.ndarray], names: list[str], where: str) -> np.ndar
     """The inverse root of the covariance that these groups of deviations share."""
     n = sum(map(len, groups))
     if n - len(groups) < len(names):
-        raise ValueError(
+        refuse(
             f"There are too few rows {where} ({n}) to estimate a covariance of {len(names)} "
             "predictors. Use fewer predictors, or a simpler model such as ll.ridge."
         )
-    R = ls.r_factor(np.vstack([ls.triangle(rows) for rows in groups]))
+    R = ls.r_factor(np.vstack([*map(ls.triangle, groups), np.zeros((len(names), len(names)))]))
     R /= np.sqrt(max(n - len(groups), 1))
     flat = np.flatnonzero(np.abs(np.diag(R)) < 1e-9)
     if len(flat):
