@@ -70,6 +70,7 @@ def test_each_quoted_error_message_is_one_that_the_library_gives():
     search = ll.stepwise("Balance ~ .", credit)
     mistakes = [
         lambda: ll.ols("mpg ~ wieght", auto),
+        lambda: ll.ols("mpg ~ x", auto.assign(x=auto["weight"].shift())),
         lambda: ll.ols("mpg ~ log(year - 70)", auto),
         lambda: ll.ols("mpg ~ x", auto.assign(x=["?", *auto["weight"].astype(str)[1:]])),
         lambda: ll.ols("mpg ~ .", auto),
