@@ -45,6 +45,13 @@ CLASS = {
     "edited check": ({SE: "mean_se = len", CHECK_SE: "print('correct')"}, 4, "edited or deleted"),
     "answer in check": ({SE: "", CHECK_SE: "from scipy.stats import sem as mean_se"}, 6, "edited"),
     "answer below": ({SE: "", "hw.summary": "from scipy.stats import sem as mean_se"}, 6, "ok"),
+    "mended below": (
+        {SE: "mean_se = len", "hw.summary": "from scipy.stats import sem as mean_se"},
+        6,
+        "ok",
+    ),
+    "name reused below": ({"hw.summary": "mean_se = 0.3"}, 6, "ok"),
+    "in the prompt": ({"Compare `boot_se`": "{same}\n\nMy answer.", ANSWER: "Go on."}, 6, "ok"),
     "surroundings 1": ({"hw.summary": SURROUNDINGS}, 6, "ok"),
     "surroundings 2": ({"hw.summary": SURROUNDINGS}, 6, "ok"),
 }
@@ -59,6 +66,7 @@ OTHERS = {
     "scratch work": (0, "wrong assignment"),
     "no metadata": (6, "ok"),
     "the master": (6, "ok"),
+    "every cell twice": (6, "ok"),
 }
 
 
@@ -82,6 +90,7 @@ def graded(tmp_path_factory, hand_in):
         "other homework": lone_cell('hw = homework.start("02-other", seed=7, checks="")'),
         "scratch work": lone_cell("x = 1"),
         "no metadata": json.dumps({"cells": bare}).encode(),
+        "every cell twice": json.dumps({"cells": [c for c in bare for _ in range(2)]}).encode(),
         "the master": PRACTICE.read_bytes(),
         "parent": hand_in({"hw.summary": CHILD % str(out / "child")}, seed=7),
     }
@@ -116,9 +125,12 @@ def test_a_process_that_a_submission_started_is_ended(graded):
     assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
 
 
-def test_written_answers_are_found_without_metadata(graded, rows_of):
+def test_written_answers_are_found_wherever_they_were_typed(graded, rows_of):
     answers = {name: row["answer"] for name, row in rows_of(graded / "marks.csv").items()}
     assert answers["no metadata"] == answers["Zoë Ñúñez"] != answers["blank"] == ""
+    assert answers["every cell twice"] == answers["Zoë Ñúñez"]
+    assert answers["the master"].endswith(answers["Zoë Ñúñez"])
+    assert answers["in the prompt"] == "My answer.\n\nGo on."
 
 
 def test_students_text_stays_text(graded, rows_of):

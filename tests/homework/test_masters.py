@@ -90,6 +90,39 @@ def test_each_mistake_links_to_a_real_heading(path):
             assert heading in headings(chapter)
 
 
+def test_the_leak_question_has_unseen_firms_on_another_seed():
+    assert assignment_of(COURSE[0], 7).hw.clashes == []
+
+
+def test_the_bootstrap_is_not_accepted_as_the_true_se():
+    hw = assignment_of(COURSE[3]).hw
+    draft = hw.drafts["true_se"]
+    (question,) = [question for question in hw.questions if question.name == "true_se"]
+
+    def from_workers(everyone, *others):
+        return draft.right_way(draft.namespace["workers"], *others)
+
+    assert "You drew from `workers`" in question.judge(draft.attempt(from_workers, 1001)).message
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "this is p(no)",
+        "you divided by k, not by its root",
+        "is on the slide's scale, 2n times too large",
+        "you resampled the columns separately",
+        "you scaled before splitting",
+        "your 1-se rule went towards the more complex model",
+        "the loss matrix is transposed",
+    ],
+)
+def test_the_classic_mistakes_are_diagnosed(words):
+    questions = [question for path in COURSE for question in assignment_of(path).questions]
+    messages = [mistake.message for question in questions for mistake in question.mistakes]
+    assert any(words in message.replace("$", "").lower() for message in messages)
+
+
 def test_every_template_has_a_master():
     templates = sorted(path.name for path in (ROOT / "book" / "homework").glob("*.ipynb"))
     assert templates == [path.name for path in COURSE]

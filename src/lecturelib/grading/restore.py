@@ -105,24 +105,33 @@ def _places(cells: list[Cell], template: NotebookNode) -> list[int | None]:
         if "nbgrader" in cell.metadata:  # other ids move when a master is corrected
             known["name", cell.metadata.nbgrader.grade_id] = i
         known |= {("check", name): i for name in checks_in(cell.source)}
+        if is_grade(cell) and not is_locked(cell):  # students also type into the prompt above
+            known["opening", _opening(sources[i - 1])] = i - 1
     places = []
     for cell in cells:
         clues = [("source", cell.source.strip()), *(("name", name) for name in cell.names)]
         clues += [("check", name) for name in checks_in(cell.source)]
+        clues.append(("opening", _opening(cell.source)))
         places.append(next((known[clue] for clue in clues if clue in known), None))
     return places
 
 
-def _written_answer(cells: list[Cell], places: list[int | None], place: int) -> str:
-    """The answer's own cell, with any text that the student added after the prompt."""
+def _opening(source: str) -> str:
+    return source.strip().partition("\n")[0]
+
+
+def _written_answer(cells: list[Cell], places: list[int | None], place: int, prompt: str) -> str:
+    """The answer's own cell, with any text that the student added in or after the prompt."""
     parts, latest = [], None
     for cell, found in zip(cells, places, strict=True):
         latest = latest if found is None else found
-        if found == place or (
-            found is None and latest in (place - 1, place) and cell.kind != "code"
-        ):
-            parts.append(without_markers(cell.source).replace(PLACEHOLDER, "").strip())
-    return "\n\n".join(filter(None, parts))
+        if found == place or (latest in (place - 1, place) and cell.kind != "code"):
+            lines = without_markers(cell.source).replace(PLACEHOLDER, "").split("\n")
+            for line in prompt.split("\n") if found == place - 1 else []:
+                if line in lines:
+                    lines.remove(line)
+            parts.append("\n".join(lines).strip())
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))  # a copied cell counts once
 
 
 def restore(cells: list[Cell], template: NotebookNode) -> Restored:
@@ -138,7 +147,8 @@ def restore(cells: list[Cell], template: NotebookNode) -> Restored:
         if not is_grade(original):
             continue
         if not is_locked(original):
-            answers[original.metadata.nbgrader.grade_id] = _written_answer(cells, places, place)
+            name, prompt = original.metadata.nbgrader.grade_id, template.cells[place - 1].source
+            answers[name] = _written_answer(cells, places, place, prompt)
             continue
         names = checks_in(original.source)
         copies = [i for i, found in enumerate(places) if found == place]

@@ -9,9 +9,9 @@ from nbformat import NotebookNode
 
 from lecturelib.grading.master import Assignment
 from lecturelib.grading.restore import read_cells, resembles, restore
-from lecturelib.grading.sandbox import Sandbox
+from lecturelib.grading.sandbox import Run, Sandbox
 from lecturelib.grading.submissions import Submission
-from lecturelib.homework.questions import Verdict
+from lecturelib.homework.questions import Question, Verdict
 
 FORMAT = 1
 
@@ -29,6 +29,16 @@ class Result:
 def unmarked(assignment: Assignment, why: str) -> Result:
     """The result of a submission that could not be run."""
     return Result({question.name: Verdict("blank") for question in assignment.questions}, [why])
+
+
+def _verdict(question: Question, run: Run) -> Verdict:
+    """The better of the answer at its check and, if it was defined again, at the end."""
+    attempts = [run.outcomes.get(question.name, {})]
+    if question.name in run.later:
+        attempts.append(run.later[question.name])
+    stopped = {"error": "The test was stopped at a limit, or the notebook never reached it."}
+    verdicts = [question.judge(dict.fromkeys(question.right, stopped) | a) for a in attempts]
+    return max(verdicts, key=lambda verdict: (verdict.share, verdict.kind != "blank"))
 
 
 def mark(
@@ -51,11 +61,7 @@ def mark(
     restored = restore(cells, template)
     tests = {question.name: question.visible + question.hidden for question in assignment.questions}
     run = sandbox.run(restored.steps, tests, assignment.seed)
-    verdicts = {}
-    for question in assignment.questions:
-        stopped = {"error": "The test was stopped at a limit, or the notebook never reached it."}
-        outcomes = dict.fromkeys(question.right, stopped) | run.outcomes.get(question.name, {})
-        verdicts[question.name] = question.judge(outcomes)
+    verdicts = {question.name: _verdict(question, run) for question in assignment.questions}
 
     blank = all(verdict.kind == "blank" for verdict in verdicts.values())
     if blank and not recognised and not notes:

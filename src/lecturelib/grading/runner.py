@@ -23,7 +23,7 @@ import psutil
 
 from lecturelib import homework
 from lecturelib.grading.cells import furnish, statements
-from lecturelib.homework.observe import explain, is_blank, observe
+from lecturelib.homework.observe import explain, observe
 
 MOST_OUTPUT = 5_000_000
 
@@ -88,19 +88,18 @@ def run(job: dict[str, Any]) -> None:
             log(problem=kind, where=where, detail=explain(error))
         return None
 
-    def check(name: str) -> None:
+    def check(name: str, again: bool = False) -> None:
+        checked[name] = namespace.get(name)
         for i, test in enumerate(job["tests"][name]):
             where = f"the check of {name}"
-            outcome = attempt(f"{name}/{i}", where, observe, name, test, namespace)
+            outcome = attempt(f"{name}/{i}/{again}", where, observe, name, test, namespace)
             if outcome is None:  # it hit a limit, as the other tests would
                 return
-            log(question=name, test=test, outcome=outcome)
-            if "blank" in outcome:
-                unanswered.add(name)
-            elif "value" in outcome:
+            log(question=name, test=test, outcome=outcome, again=again)
+            if "value" in outcome:
                 answered.add(name)
 
-    unanswered: set[str] = set()
+    checked: dict[str, Any] = {}
     for step in job["steps"]:
         if "check" in step:
             check(step["check"])
@@ -111,9 +110,9 @@ def run(job: dict[str, Any]) -> None:
             attempt(f"{where}/{i}", where, exec, statement, namespace)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
-    for name in sorted(unanswered):  # the answer may be in a cell below its check
-        if not is_blank(name, namespace):
-            check(name)
+    for name, answer in list(checked.items()):
+        if namespace.get(name) is not answer:  # answered, or mended, in a cell below its check
+            check(name, again=True)
     log(finished=True)
 
 

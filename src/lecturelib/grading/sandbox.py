@@ -39,9 +39,13 @@ class Limits:
 
 @dataclass
 class Run:
-    """What a submission gave on each test, and its problems as (kind, where, detail)."""
+    """What a submission gave on each test, and its problems as (kind, where, detail).
+
+    `later` has the outcomes of the answers that were defined again below their checks.
+    """
 
     outcomes: dict[str, dict[str, Outcome]] = field(default_factory=dict)
+    later: dict[str, dict[str, Outcome]] = field(default_factory=dict)
     problems: list[tuple[str, str, str]] = field(default_factory=list)
 
 
@@ -98,7 +102,8 @@ class _Log:
         if "step" in event:
             self.step, self.where, self.since = event["step"], event["where"], time.monotonic()
         elif "outcome" in event:
-            self.run.outcomes.setdefault(event["question"], {})[event["test"]] = event["outcome"]
+            outcomes = self.run.later if event["again"] else self.run.outcomes
+            outcomes.setdefault(event["question"], {})[event["test"]] = event["outcome"]
         elif "problem" in event:
             self.run.problems.append((event["problem"], event["where"], event["detail"]))
         else:
