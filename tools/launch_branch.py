@@ -36,7 +36,7 @@ INSTALL = """\
 # Run this first. It installs lecturelib where it is missing, as on Colab.
 from importlib.util import find_spec
 
-if not find_spec("lecturelib"):
+if not getattr(find_spec("lecturelib"), "origin", None):  # a bare folder has no origin
     %pip install --quiet "git+{address}@{branch}"
 """
 
