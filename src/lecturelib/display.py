@@ -64,14 +64,19 @@ class Table(pd.DataFrame):
     def _constructor(self) -> Any:
         return Table
 
-    def _formats(self) -> dict[str, Any]:
-        formatters = {"p": _p_value} if "p" in self.columns else None
-        rows = pd.get_option("display.max_rows")
-        return {"float_format": _digits, "formatters": formatters, "max_rows": rows}
+    def _shown(self, method: str, **options: Any) -> str:
+        table, formatters = pd.DataFrame(self), None
+        if "p" in table.columns:
+            formatters = {"p": _p_value}
+            # A p-value too small for a float is 0, and so is one that the user has rounded.
+            huge = table.filter(["t", "z"]).abs().gt(30).any(axis=1)
+            table = table.assign(p=table["p"].mask(huge & (table["p"] == 0), 1e-300))
+        options |= {"formatters": formatters, "max_rows": pd.get_option("display.max_rows")}
+        return getattr(table, method)(float_format=_digits, **options)
 
     def __repr__(self) -> str:
-        return f"{self.to_string(**self._formats())}\n\n{_lines([self.note])}".rstrip()
+        return f"{self._shown('to_string')}\n\n{_lines([self.note])}".rstrip()
 
     def _repr_html_(self) -> str:
         note = f"<p>{escape(self.note)}</p>" if self.note else ""
-        return _box(self.to_html(border=0, **self._formats()) + note)
+        return _box(self._shown("to_html", border=0) + note)

@@ -59,7 +59,7 @@ def test_optimality_conditions_hold_along_the_path(kind, shape, l1_ratio, K):
 
 
 @pytest.mark.parametrize("kind", [*KINDS, "outlier"])
-@pytest.mark.parametrize("shape", [(60, 8), (30, 600)])
+@pytest.mark.parametrize("shape", [(60, 8), (150, 8), (30, 600)])
 @pytest.mark.parametrize("l1_ratio", [0.9, 0])
 def test_fold_errors_equal_those_of_separate_fits(kind, shape, l1_ratio):
     X, y = design(kind, *shape, seed=1)

@@ -72,17 +72,17 @@ def _minimise(
     for i in range(k):
         sign[active[i]] = 1.0  # zero marks a coordinate outside the factor
 
-    tolerance = 0.0
+    changed, tolerance = np.empty(p, dtype=np.int64), 0.0
     for attempt in range(200 + 20 * p):
         if attempt % 20 == 19:  # progress is slow: rounding may have worn the factor
             sign[:], k = 0.0, 0
-        size = l1
+        size, moved = l1, 0
         for j in range(p):
             if b[j] != before[j]:
-                change, before[j] = b[j] - before[j], b[j]
-                for m in range(p):
-                    g[m] -= change * G[j, m]
+                changed[moved], step[moved], before[j] = j, b[j] - before[j], b[j]
+                moved += 1
             size = max(size, abs(b[j]) * G[j, j], abs(g[j]) * (attempt == 0))
+        _subtract_rows(g, G, changed, step, moved)
         tolerance = max(tolerance, 1e-12 * size)
 
         settled = True
@@ -94,10 +94,12 @@ def _minimise(
             if sign[j] != 0:
                 sign[j] = 1.0 if (b[j] if b[j] != 0 else g[j]) > 0 else -1.0
                 gap[j] = g[j] - penalised * (l1 * sign[j] + l2 * b[j])
+                gap[j] *= abs(gap[j]) > tolerance / 100  # zeros make the next solve cheaper
                 settled = settled and abs(gap[j]) <= tolerance  # false for NaN too
 
         awkward = -1  # the worst offender that is a combination of active columns
-        for j in range(p):
+        # Under a new penalty the active set moves first, which clears most apparent offenders.
+        for j in range(p if attempt > 0 or settled else 0):
             if sign[j] == 0 and abs(g[j]) > l1 + tolerance:
                 gap[j] = g[j] - (l1 if g[j] > 0 else -l1)
                 if _append(G, l2, U, active, k, j, step):
@@ -132,12 +134,29 @@ def _minimise(
 
 
 @kernel
+def _subtract_rows(
+    g: np.ndarray, G: np.ndarray, rows: np.ndarray, by: np.ndarray, count: int
+) -> None:
+    """g -= by @ G[rows], four rows at a time so that g is loaded a quarter as often."""
+    for i in range(0, count - 3, 4):
+        r0, r1, r2, r3 = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        w0, w1, w2, w3 = by[i], by[i + 1], by[i + 2], by[i + 3]
+        for m in range(len(g)):
+            g[m] -= w0 * G[r0, m] + w1 * G[r1, m] + w2 * G[r2, m] + w3 * G[r3, m]
+    for i in range(count - count % 4, count):
+        row, weight = rows[i], by[i]
+        for m in range(len(g)):
+            g[m] -= weight * G[row, m]
+
+
+@kernel
 def _forward(U: np.ndarray, k: int, v: np.ndarray) -> None:
     """Replace v by the solution of U'x = v."""
     for i in range(k):
         x = v[i] = v[i] / U[i, i]
-        for m in range(np.uint64(i + 1), np.uint64(k)):  # unsigned indices can be vectorised
-            v[m] -= x * U[i, m]
+        if x != 0:
+            for m in range(np.uint64(i + 1), np.uint64(k)):  # unsigned indices vectorise
+                v[m] -= x * U[i, m]
 
 
 @kernel

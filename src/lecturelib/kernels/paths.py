@@ -7,7 +7,8 @@ Every fit minimises RSS / (2n), or -loglik / n, plus
 on standardised predictors. Y has one row for numbers or two classes, or one for each of more.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,9 @@ from .penalised_logistic import logistic_steps
 from .ridge import ridge_path
 from .standardised import Standardised
 
-# The columns in play, their coefficients (intercept first), and the share of deviance explained.
-Step = tuple[np.ndarray, np.ndarray, float]
+# The columns in play, their coefficients (intercept first), and a way to get the share of
+# deviance explained, which only the fit that may stop early asks for.
+Step = tuple[np.ndarray, np.ndarray, Callable[[], float]]
 
 
 class Path(NamedTuple):
@@ -65,11 +67,13 @@ def fit_path(
         steps = ((everything, *fit) for fit in fits)
 
     kept: list[Step] = []
+    explained = 0.0
     for step in steps:
         kept.append(step)
-        if stop_early and len(kept) >= 5:
-            explained, gain = step[2], step[2] - kept[-2][2]
-            if explained > 0.999 or gain < 1e-5 * (1 if logistic else explained):
+        if stop_early:
+            before, explained = explained, step[2]()
+            stalled = explained - before < 1e-5 * (1 if logistic else explained)
+            if len(kept) >= 5 and (stalled or explained > 0.999):
                 break
     return _in_original_units(rows, _gather(kept))
 
@@ -91,15 +95,17 @@ def _least_squares_steps(
     lams: np.ndarray,
     l1_ratio: float,
     start: np.ndarray,
-) -> Iterator[tuple[np.ndarray, float]]:
+) -> Iterator[tuple[np.ndarray, Callable[[], float]]]:
     """RSS / (2n) is b'Gb / 2 - c'b plus a constant, with G = Z'Z / n and c = Z'y / n."""
+
+    def explained(b: np.ndarray) -> float:
+        return b @ (2 * c - G @ b) / variance
+
     quadratic, variance, b = Quadratic(G), Y.var() or 1.0, start[0, 1:]
     gradient = c - G @ b
-    for lam in lams.tolist():
-        b = quadratic.step(gradient, lam * l1_ratio, lam * (1 - l1_ratio), b)
-        coefs = start.copy()
-        coefs[0, 1:] = b
-        yield coefs, b @ (c + gradient) / variance
+    for lam, coefs in zip(lams.tolist(), np.tile(start, (len(lams), 1, 1)), strict=True):
+        b = coefs[0, 1:] = quadratic.step(gradient, lam * l1_ratio, lam * (1 - l1_ratio), b)
+        yield coefs, partial(explained, b)
 
 
 def _screened_steps(
@@ -112,13 +118,14 @@ def _screened_steps(
     """For wide data: solve a few penalties on promising columns, then check all the others."""
     Y, K, done = rows.Y, len(rows.Y), 0
     pull = np.abs(rows.cross).max(axis=0)
+    slack = 1e-12 * Y.std()
     keep = np.zeros(0, dtype=int)
     while done < len(lams):
         pull[keep] = np.inf
-        size = min(rows.p, len(keep) + max(150, len(keep) // 2))
+        size = min(rows.p, len(keep) + max(220, len(keep) // 2))
         working = np.sort(np.argpartition(-pull, size - 1)[:size])
         places = np.append(0, working + 1)
-        Z, block = rows.columns(working), lams[done : done + 8]
+        Z, block = rows.columns(working), lams[done : done + 14]
         if logistic:
             fits = list(logistic_steps(Z, Y, block, l1_ratio, b[:, places]))
         else:
@@ -131,7 +138,7 @@ def _screened_steps(
         pulls = pulls if K == 1 else pulls.reshape(len(block), K, -1).max(axis=1)
         inside = pulls[:, working]
         pulls[:, working] = 0
-        sound = pulls.max(axis=1) <= block * l1_ratio * (1 + 1e-9) + 1e-12 * Y.std()
+        sound = pulls.max(axis=1) <= block * l1_ratio * (1 + 1e-9) + slack
         accepted = len(block) if sound.all() else int(sound.argmin())
         for fit in fits[:accepted]:
             yield working, *fit

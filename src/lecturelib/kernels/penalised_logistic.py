@@ -1,6 +1,6 @@
 """Penalised logistic regression: Newton's method, with a lasso problem for each step."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -13,11 +13,15 @@ from .products import products_of
 
 def logistic_steps(
     Z: np.ndarray, Y: np.ndarray, lams: np.ndarray, l1_ratio: float, start: np.ndarray
-) -> Iterator[tuple[np.ndarray, float]]:
-    """For each lam, the coefficients (intercepts first) and the share of deviance explained."""
+) -> Iterator[tuple[np.ndarray, Callable[[], float]]]:
+    """For each lam, the coefficients (intercepts first) and a way to the deviance explained."""
     solver, shares = _Solver(Z, Y), Y.mean(axis=1)
     shares = np.append(shares, 1 - shares) if len(Y) == 1 else shares
     null = len(Z) * xlogy(shares, shares).sum()
+
+    def explained(eta: np.ndarray) -> float:
+        return 1 - log_likelihood(eta, Y, baseline=len(Y) == 1)[0] / null
+
     offset = solver.A.offset
     path: list[np.ndarray] = []
     b = np.vstack([start[:, 0] + start[:, 1:] @ offset, start[:, 1:].T])
@@ -32,7 +36,7 @@ def logistic_steps(
         path = [*path[-1:], b]
         coefs = b.T.copy()
         coefs[:, 0] -= offset @ b[1:]
-        yield coefs, 1 - log_likelihood(eta, Y, len(Y) == 1)[0] / null
+        yield coefs, partial(explained, eta)
 
 
 class _Solver:
@@ -62,7 +66,7 @@ class _Solver:
             gradient = A.correlate(self.Y - P).ravel() / self.n
             new = self.quadratic.step(gradient, l1, l2, b.ravel()).reshape(b.shape)
             new_eta, last = A.combine(new), moved
-            moved = np.abs(new_eta - eta).max()
+            moved = float(np.abs(new_eta - eta).max())
 
             if moved > 0.5:  # so far away the quadratic may mislead: halve until there is a gain
                 ceiling = objective(b, eta) + 1e-13

@@ -40,6 +40,10 @@ class Standardised:
         """residuals @ Z / n, for rows of residuals that each sum to zero."""
         return (residuals / self.n) @ self.Z
 
+    def held_out_mse(self, slopes: np.ndarray) -> np.ndarray | None:
+        """Each row of slopes' error on a fold's held-out rows, if there is a quick way."""
+        return None
+
     def fold(self, train: np.ndarray, test: np.ndarray) -> "Standardised":
         """The rows `train`, standardised anew."""
         if (np.bincount(np.append(train, test), minlength=self.n) == 1).all():
@@ -54,7 +58,7 @@ class _Fold(Standardised):
 
     def __init__(self, whole: Standardised, train: np.ndarray, test: np.ndarray) -> None:
         self.whole, self.train, self.held_out = whole, train, whole.Z[test]
-        self.n, self.p, self.Y, self.test = len(train), whole.p, whole.Y[:, train], test
+        self.n, self.p, self.Y, self.test = len(train), whole.p, whole.Y.take(train, 1), test
         self.mean = -(np.ones(len(test)) @ self.held_out) / self.n
         squares = whole.n * whole.varies - np.einsum("ij,ij->j", self.held_out, self.held_out)
         variance = squares / self.n - self.mean**2
@@ -69,17 +73,42 @@ class _Fold(Standardised):
         self.centre, self.scale = whole.centre + whole.scale * self.mean, whole.scale * sd
 
     @cached_property
+    def held_out_gram(self) -> np.ndarray:
+        return self.held_out.T @ self.held_out
+
+    @cached_property
+    def held_out_y(self) -> np.ndarray:
+        """Measured from the training mean."""
+        return self.whole.Y[:, self.test] - self.Y.mean(axis=1, keepdims=True)
+
+    @cached_property
+    def held_out_cross(self) -> np.ndarray:
+        return self.held_out_y @ self.held_out
+
+    def held_out_mse(self, slopes: np.ndarray) -> np.ndarray | None:
+        """Expanding |y - (Z - mean) b|^2 needs only sums that the fold has already."""
+        m, y = len(self.test), self.held_out_y[0]
+        if m < 4 * self.p or slopes.shape[1] < self.p:
+            return None
+        b = slopes * self.whole.scale
+        shift = b @ self.mean  # the held-out rows of Z sum to -n mean
+        squares = ((b @ self.held_out_gram) * b).sum(axis=1) + (2 * self.n + m) * shift**2
+        rss = y @ y - 2 * (b @ self.held_out_cross[0] - shift * y.sum()) + squares
+        # A nearly perfect fit, or huge slopes that cancel, would lose too many digits.
+        size = y @ y + b**2 @ self.held_out_gram.diagonal()
+        return rss / m if (rss > 1e-6 * size).all() else None
+
+    @cached_property
     def gram(self) -> np.ndarray:
         G = self.whole.gram * self.whole.n
-        G -= self.held_out.T @ self.held_out
+        G -= self.held_out_gram
         G -= np.outer(self.n * self.mean, self.mean)
         G *= np.outer(self.stretch / self.n, self.stretch)
         return G
 
     @cached_property
     def cross(self) -> np.ndarray:
-        held_out = self.whole.Y[:, self.test] - self.Y.mean(axis=1, keepdims=True)
-        return (self.whole.cross * self.whole.n - held_out @ self.held_out) * self.stretch / self.n
+        return (self.whole.cross * self.whole.n - self.held_out_cross) * self.stretch / self.n
 
     def columns(self, which: np.ndarray | slice) -> np.ndarray:
         Z = self.whole.Z[:, which][self.train]

@@ -174,9 +174,13 @@ class PenaltyPath(Search):
                     part, X = problem.split(design, train, test)
                 rows = Standardised(part.X, whole.Y[:, train])
             else:
-                rows, X = whole.fold(train, test), design.X[test]
-            eta = fit_path(rows, grid, l1_ratio, logistic).linear_predictor(X)
-            eta = eta.swapaxes(0, 1)
+                rows, X = whole.fold(train, test), None
+            fits = fit_path(rows, grid, l1_ratio, logistic)
+            if not logistic and not callable(scorer.rule):
+                quick = rows.held_out_mse(fits.coefs[:, 0, 1:])
+                if quick is not None:
+                    return quick
+            eta = fits.linear_predictor(design.X[test] if X is None else X).swapaxes(0, 1)
             guess = class_probabilities(eta, design.y.positive) if logistic else Prediction(eta[0])
             return scorer.mean(design.y.take(test), guess)
 

@@ -1,6 +1,7 @@
 """A user's statistic, checked once on the data and then applied to rows chosen by position."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -78,13 +79,19 @@ class Statistic:
                 cause = cause or f"it raised {type(error).__name__}: {str(error).rstrip('.')}"
         return values, cause
 
+    @cached_property
+    def _columns(self) -> dict[Any, np.ndarray]:
+        return _arrays(self.data)
+
     def _call(self, rows: np.ndarray, data: Any = None) -> Any:
         data = self.data if data is None else data
         if isinstance(data, np.ndarray):
             sample = data.take(rows if self.vectorized else rows[0], axis=0)
             return self.function(sample)
         if self.vectorized and isinstance(data, pd.DataFrame):
-            return self.function(_Resamples(data, rows))
+            return self.function(
+                _Resamples(self._columns if data is self.data else _arrays(data), rows)
+            )
         if self.vectorized:
             return self.function(data.to_numpy().take(rows))
         sample = data.take(rows[0])
@@ -145,26 +152,30 @@ _NOT_VECTORIZED = (
 )
 
 
+def _arrays(table: pd.DataFrame) -> dict[Any, np.ndarray]:
+    return {name: column.to_numpy() for name, column in table.items()}
+
+
 class _Resamples(Mapping):
     """Many resamples of a table. A column is gathered only when the statistic asks for it."""
 
-    def __init__(self, table: pd.DataFrame, rows: np.ndarray) -> None:
-        self._table, self._rows = table, rows
+    def __init__(self, columns: dict[Any, np.ndarray], rows: np.ndarray) -> None:
+        self._columns, self._rows = columns, rows
         self._gathered: dict[Any, np.ndarray] = {}
 
     def __getitem__(self, name: Any) -> np.ndarray:
         if name not in self._gathered:
-            self._gathered[name] = self._table[name].to_numpy().take(self._rows)
+            self._gathered[name] = self._columns[name].take(self._rows)
         return self._gathered[name]
 
     def __getattr__(self, name: str) -> np.ndarray:
         return self[name] if name[0] != "_" and name in self else self.__getattribute__(name)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._table.columns
+        return name in self._columns
 
     def __iter__(self) -> Any:
-        return iter(self._table.columns)
+        return iter(self._columns)
 
     def __len__(self) -> int:
-        return self._table.shape[1]
+        return len(self._columns)

@@ -75,13 +75,7 @@ Finder = Callable[[Rows, int | None], list[list[int]]]
 
 
 class Subsets(Search):
-    """The result of `best_subset` and `stepwise`: the best subset found of each size.
-
-    Attributes
-    ----------
-    moves : list of str
-        How each subset differs from the one found before it, such as "+ Income".
-    """
+    """The result of `best_subset` and `stepwise`: the best subset found of each size."""
 
     def __init__(
         self,
@@ -99,7 +93,7 @@ class Subsets(Search):
         scorer, rows = Loss.read(loss, design.y), Rows(design)
         self._design, self._by_term = design, by == "term"
         visited, self._separation = _until_separated(rows, find(rows, None))
-        self.moves = [self._move(*pair) for pair in pairwise(visited)]
+        self._visited = visited
         self._subsets, self._coefficients, misfit = _best_of_each_size(rows, visited, most)
 
         sizes = np.array([len(subset) for subset in self._subsets])
@@ -134,10 +128,15 @@ class Subsets(Search):
         if self._separation:
             self._notes.append("The search ends early: its next model separates the classes.")
 
+    @property
+    def moves(self) -> list[str]:
+        """How each subset differs from the one found before it, such as "+ Income"."""
+        return [self._move(*pair) for pair in pairwise(self._visited)]
+
     def _names(self, columns: Any) -> list[str]:
         encoder = self._design.encoder
         names = encoder.terms if self._by_term else encoder.names
-        return list(dict.fromkeys(names[j] for j in sorted(columns)))
+        return list(dict.fromkeys([names[j] for j in sorted(columns)]))
 
     def _move(self, before: list[int], after: list[int]) -> str:
         added = [f"+ {name}" for name in self._names(set(after) - set(before))]
