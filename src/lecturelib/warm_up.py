@@ -13,7 +13,8 @@ def compile_kernels() -> None:
     """Run each kernel on a tiny problem."""
     G, v, terms = np.eye(3), np.arange(1.0, 4.0), np.arange(3)
     Quadratic(G).step(v.copy(), 1.0, 0.0, np.zeros(3))
-    Sparse(G, np.zeros(3)).cross(v)
+    products = Sparse(G, np.zeros(3))
+    products.cross(products.combine(np.ones((4, 1)))[0])
     smooth(v, v, np.ones(3), 1.0)
     Neighbours(G, G).average(G, np.ones(1, dtype=np.int64))
     for search in (branch_and_bound.search, enumeration.search):

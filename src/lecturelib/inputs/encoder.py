@@ -178,7 +178,10 @@ class Encoder:
         values = np.empty((len(table), len(self.needed)), order="F")
         singly: Any = range(len(self.needed))
         if len(self.needed) > 10:  # taking columns one by one from pandas is slow
-            used = table if table.columns.tolist() == self.needed else table[self.needed]
+            used, present = table, table.columns.tolist()
+            if present != self.needed:
+                place = {name: j for j, name in enumerate(present)}
+                used = table.take([place[name] for name in self.needed], axis=1)
             dtypes = used.dtypes.to_numpy()
             easy = {d for d in set(dtypes) if isinstance(d, np.dtype) and d.kind in "fiu"}
             if not self.levels and len(easy) == len(set(dtypes)):

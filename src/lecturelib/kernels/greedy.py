@@ -32,7 +32,7 @@ def walk(
         size, inside = len(model.columns), model.inside()
         misfit, sizes = np.full(len(inside), np.inf), np.full(len(inside), size)
         if add and size < most and not model.perfect():
-            with_each, gained = model.additions()
+            with_each, gained = model.additions(inside)
             allowed = ~inside & (gained > 0) & (size + gained <= most)
             misfit[allowed], sizes[allowed] = with_each[allowed], size + gained[allowed]
         if drop and size:
@@ -82,19 +82,19 @@ class LeastSquares:
         """Whether nothing is left to explain."""
         return bool(self.misfit <= 1e-24 * (self.y @ self.y))
 
-    def additions(self) -> tuple[np.ndarray, np.ndarray]:
+    def additions(self, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each group: the RSS with it added, and how many columns it would bring."""
         if self.stale:
             self._project()
         # The running totals lose their digits as they near zero, so those are found afresh.
-        worn = (self.left < 1e-8 * self.squares) & (self.squares > 0) & ~self.inside()[self.terms]
+        worn = (self.left < 1e-8 * self.squares) & (self.squares > 0) & ~inside[self.terms]
         if worn.any():
             rest = self.Z[:, worn] - self.Q @ (self.Q.T @ self.Z[:, worn])
             self.left[worn], self.cross[worn] = (rest**2).sum(axis=0), self.residual @ rest
         useful = self.left > self.tolerance**2 * self.squares
         gain = (useful * self.cross**2 / np.where(useful, self.left, 1))[self.starts]
         gained = useful[self.starts].astype(int)
-        for group in np.flatnonzero((self.widths > 1) & ~self.inside()).tolist():
+        for group in np.flatnonzero((self.widths > 1) & ~inside).tolist():
             new, Q = self._directions(group)
             gain[group], gained[group] = np.sum((self.residual @ Q) ** 2), len(new)
         return np.maximum(self.misfit - gain, 0), gained
@@ -179,9 +179,9 @@ class Logistic(LeastSquares):
     def perfect(self) -> bool:
         return bool(self.misfit < 1e-6)
 
-    def additions(self) -> tuple[np.ndarray, np.ndarray]:
+    def additions(self, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         deviance, gained = np.full(len(self.starts), np.inf), np.zeros(len(self.starts), dtype=int)
-        for group in np.flatnonzero(~self.inside()).tolist():
+        for group in np.flatnonzero(~inside).tolist():
             if new := self._directions(group)[0]:
                 deviance[group], gained[group] = self._fit(self.columns + new)[0], len(new)
         return deviance, gained

@@ -21,10 +21,12 @@ class _Announcer(event.Listener):
 
     depth = 0
     shown: Any = None
+    last = ""
 
     def on_start(self, compilation: Any) -> None:
         module = compilation.data["dispatcher"].py_func.__module__
-        if self.depth == 0 and module.startswith("lecturelib"):
+        if self.depth == 0 and module.startswith("lecturelib") and module != self.last:
+            self.last = module
             notice = _NOTICE.format(module.rpartition(".")[2].replace("_", " "))
             ipython = sys.modules.get("IPython")
             if ipython and hasattr(ipython.get_ipython(), "kernel"):

@@ -66,10 +66,10 @@ def fit_path(
         fits = _least_squares_steps(rows.gram, rows.cross[0], Y, lams, l1_ratio, start)
         steps = ((everything, *fit) for fit in fits)
 
-    kept: list[Step] = []
+    kept: list[tuple[np.ndarray, np.ndarray]] = []
     explained = 0.0
     for step in steps:
-        kept.append(step)
+        kept.append(step[:2])
         if stop_early:
             before, explained = explained, step[2]()
             stalled = explained - before < 1e-5 * (1 if logistic else explained)
@@ -152,12 +152,12 @@ def _screened_steps(
         pull = pulls[-1] if accepted else pulls[0]
 
 
-def _gather(steps: list[Step]) -> Path:
+def _gather(steps: list[tuple[np.ndarray, np.ndarray]]) -> Path:
     """Line up steps whose columns may differ."""
-    if all(columns is steps[0][0] for columns, _, _ in steps):
-        return Path(steps[0][0], np.array([b for _, b, _ in steps]))
-    used = np.unique(np.concatenate([columns for columns, _, _ in steps]))
+    if all(columns is steps[0][0] for columns, _ in steps):
+        return Path(steps[0][0], np.array([b for _, b in steps]))
+    used = np.unique(np.concatenate([columns for columns, _ in steps]))
     coefs = np.zeros((len(steps), len(steps[0][1]), len(used) + 1))
-    for row, (columns, b, _) in zip(coefs, steps, strict=True):
+    for row, (columns, b) in zip(coefs, steps, strict=True):
         row[:, np.append(0, np.searchsorted(used, columns) + 1)] = b
     return Path(used, coefs)

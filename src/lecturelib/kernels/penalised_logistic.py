@@ -53,13 +53,13 @@ class _Solver:
         A, K = self.A, self.K
         objective = partial(self._objective, l1, l2)
         eta, moved = A.combine(b), 0.0
-        if A.cheap:
-            self.quadratic = None
         for _ in range(200):
             P, fresh = probabilities(eta, baseline=K == 1), self.quadratic is None
             if self.quadratic is None:
                 H = information(A.cross, P)
                 H /= self.n
+                # H only steers the steps, so a nudge away from singular changes no answer.
+                H.flat[:: len(H) + 1] += 1e-10
                 if K > 1:  # adding a constant to every intercept changes nothing: pin their sum
                     H[:K, :K] += 1 / K
                 self.quadratic = Quadratic(H, free=K)
@@ -77,7 +77,7 @@ class _Solver:
             rate = moved if fresh else moved / last if last else 1.0
             if min(rate, 1) * moved < 2e-7:
                 return b, eta
-            if moved > 0.5 or (last and not fresh and rate > (0.05 if A.cheap else 0.2)):
+            if moved > 0.5 or (last and not fresh and rate > 0.15):
                 self.quadratic = None
         raise ValueError(
             f"The logistic fit did not converge at lam={l1 + l2:g}. The classes are probably "

@@ -19,10 +19,10 @@ def products_of(Z: np.ndarray) -> "Dense":
 
 
 class Dense:
-    """`cheap` says that `cross` costs little more than the other two products."""
+    """The three products that a Newton step needs."""
 
     def __init__(self, Z: np.ndarray) -> None:
-        self.offset, self.cheap = np.zeros(Z.shape[1]), Z.shape[1] <= 30
+        self.offset = np.zeros(Z.shape[1])
         self.columns = np.ones((Z.shape[1] + 1, len(Z)))
         self.columns[1:] = Z.T
 
@@ -41,24 +41,45 @@ class Dense:
 
 
 class Sparse(Dense):
+    """SciPy stores the matrix, but its products cost more to call than to compute at this size."""
+
     def __init__(self, Z: np.ndarray, offset: np.ndarray) -> None:
-        self.offset, self.cheap = offset, True
-        self.rows = sparse.csr_array(np.column_stack([np.ones(len(Z)), Z - offset]))
-        self.columns = self.rows.T.tocsr()
-        self._layout = self.rows.indptr.astype(np.uint64), self.rows.indices.astype(np.uint64)
+        self.offset = offset
+        rows = sparse.csr_array(np.column_stack([np.ones(len(Z)), Z - offset]))
+        self.by_row, self.by_column = (
+            (A.indptr.astype(np.uint64), A.indices.astype(np.uint32), A.data)
+            for A in (rows, rows.T.tocsr())
+        )
 
     def combine(self, b: np.ndarray) -> np.ndarray:
-        return (self.rows @ b).T
+        return _sparse_product(*self.by_row, np.ascontiguousarray(b.T))
+
+    def correlate(self, residuals: np.ndarray) -> np.ndarray:
+        return _sparse_product(*self.by_column, np.ascontiguousarray(residuals)).T
 
     def cross(self, weights: np.ndarray) -> np.ndarray:
-        return _sparse_cross(*self._layout, self.rows.data, weights, self.rows.shape[1])
+        return _sparse_cross(*self.by_row, weights, len(self.offset) + 1)
+
+
+@kernel
+def _sparse_product(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, vectors: np.ndarray
+) -> np.ndarray:
+    """Row i has `values` in `columns`, both from starts[i] up to starts[i + 1]."""
+    products = np.empty((len(vectors), len(starts) - 1))
+    for k in range(len(vectors)):
+        for i in range(len(starts) - 1):
+            total = 0.0
+            for a in range(starts[i], starts[i + 1]):
+                total += values[a] * vectors[k, columns[a]]
+            products[k, i] = total
+    return products
 
 
 @kernel
 def _sparse_cross(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, weights: np.ndarray, m: int
 ) -> np.ndarray:
-    """Row i has `values` in `columns`, both from starts[i] up to starts[i + 1]."""
     H = np.zeros((m, m))
     for i in range(len(weights)):
         for a in range(starts[i], starts[i + 1]):
