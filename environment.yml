@@ -25,9 +25,9 @@ dependencies:
   - jupyterlab>=4
   - latex2mathml>=3.77
   - mdit-py-plugins>=0.4
-  - nbgrader>=0.9.5
   - psutil>=5.9
   - pip
   - pip:
+      - nbgrader>=0.9.6
       - sphinx-mathjax-offline
       - --editable .

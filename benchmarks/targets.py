@@ -40,7 +40,7 @@ def lasso(args, shape=None, logistic=False):
         X, y = arrays(hiv, "resistance")
     y, folds = y > np.median(y) if logistic else y, ll.fold_labels(len(X))
     peers = {"cv.glmnet": partial(in_r, args, "binomial" if logistic else "gaussian", X, y)}
-    if not logistic and X.shape[1] < len(X):  # on the wide table LassoCV takes minutes
+    if not logistic:
         model = LassoCV(cv=PredefinedSplit(folds))
         peers["LassoCV"] = lambda: timed(lambda: model.fit(scale(X), y).mse_path_.mean(1).min())
     return lambda: ll.lasso(X, y, cv=folds).table["cv_error"].min(), peers, 0.02
