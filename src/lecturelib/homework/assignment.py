@@ -75,7 +75,7 @@ class Homework:
         """Check every question, and list the results."""
         verdicts = {name: self.verdict(name) for name in self._questions}
         right = sum(verdict.kind == "right" for verdict in verdicts.values())
-        lines = "\n".join(f"- {_headline(name, verdict)}" for name, verdict in verdicts.items())
+        lines = "\n\n".join(_headline(name, verdict) for name, verdict in verdicts.items())
         total = f"{right} of {len(verdicts)} checks pass."
         self._show([lines, f"{total} Marking may also try your functions on other inputs."])
 

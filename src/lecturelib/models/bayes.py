@@ -70,7 +70,8 @@ def bayes_classifier(
     >>> import lecturelib as ll
     >>> from scipy.stats import norm
     >>> heights = {"American": norm(178.2, 4.7), "Canadian": norm(173, 3.3)}
-    >>> bayes = ll.bayes_classifier(heights, prior={"American": 0.85, "Canadian": 0.15})
+    >>> prior = {"American": 0.85, "Canadian": 0.15}
+    >>> bayes = ll.bayes_classifier(heights, prior)
     >>> bayes.predict_proba([171]).round(4)
     array([[0.5966, 0.4034]])
     """

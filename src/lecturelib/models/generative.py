@@ -44,7 +44,8 @@ def qda(formula: Any, data: Any, *, prior: Prior = None, positive: Any = None) -
     Examples
     --------
     >>> import lecturelib as ll
-    >>> ll.qda([-1, 1, -9, 9], ["narrow", "narrow", "wide", "wide"]).predict([0, 7]).tolist()
+    >>> fit = ll.qda([-1, 1, -9, 9], ["narrow", "narrow", "wide", "wide"])
+    >>> fit.predict([0, 7]).tolist()
     ['narrow', 'wide']
     """
     return QDA(prior=prior, positive=positive)._fitted(formula, data)

@@ -61,7 +61,7 @@ class _Penalised:
 
     @property
     def coefs(self) -> Any:
-        """The coefficients in the data's units, the intercept first; a column for each class."""
+        """The coefficients in the data's units, the intercept first; by class if over two."""
         names = ["Intercept", *self.design_.encoder.names]
         if len(self.coefs_) == 1:
             return pd.Series(self.coefs_[0], index=names, name="estimate")

@@ -34,7 +34,8 @@ def plot_conditional_density(
     Examples
     --------
     >>> import lecturelib as ll
-    >>> ll.plot_conditional_density("default ~ balance", ll.load("default")).get_ylabel()
+    >>> default = ll.load("default")
+    >>> ll.plot_conditional_density("default ~ balance", default).get_ylabel()
     'Share of the bin'
     """
     return _stack(formula, data, bins, ax, shares=True)

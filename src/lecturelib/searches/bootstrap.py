@@ -43,7 +43,7 @@ def bootstrap(
         Takes what `data` is, and returns a number or a Series. If it fails on a few resamples
         they are left out, and counted in `n_failed`; more than a tenth is an error.
     n_resamples : int
-        B.
+        The number of resamples, B.
     vectorized : bool
         Whether the statistic takes many resamples at once, which is much quicker. Then
         `sample["X"]`, or `sample` itself for one column, is an array of resamples by rows, and

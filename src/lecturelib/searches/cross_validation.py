@@ -58,7 +58,8 @@ def cross_validate(
     Examples
     --------
     >>> import lecturelib as ll
-    >>> loo = ll.cross_validate(ll.ols, "mpg ~ poly(horsepower, 2)", ll.load("auto"), cv="loo")
+    >>> auto = ll.load("auto")
+    >>> loo = ll.cross_validate(ll.ols, "mpg ~ poly(horsepower, 2)", auto, cv="loo")
     >>> round(loo.error, 2)
     19.25
     """

@@ -29,7 +29,8 @@ class Question:
 
     Examples
     --------
-    >>> question = Question("Folds in LOOCV?", right=("$n$", "One a row."), wrong=[("10", "No.")])
+    >>> question = Question("Folds in LOOCV?", right=("$n$", "One a row."),
+    ...     wrong=[("10", "No.")])
     >>> len(question.options)
     2
     """
@@ -92,7 +93,8 @@ def quiz(*questions: Question) -> Quiz:
 
     Examples
     --------
-    >>> quiz(Question("Folds in LOOCV?", right=("$n$", "One a row."), wrong=[("10", "No.")]))
+    >>> quiz(Question("Folds in LOOCV?", right=("$n$", "One a row."),
+    ...     wrong=[("10", "No.")]))
     Quiz
     1. Folds in LOOCV?
        (a) $n$
