@@ -63,6 +63,18 @@ def true_classes(model: Any, data: Any, y: Any) -> pd.Series:
     return table[y]
 
 
+def class_positions(truth: pd.Series, classes: np.ndarray) -> np.ndarray:
+    """Where each row's true class stands among the model's."""
+    codes, found = labels(truth)
+    position = {label: k for k, label in enumerate(classes.tolist())}
+    if unknown := [label for label in found if label not in position]:
+        raise ValueError(
+            f"The true classes include {listing(unknown)}, but the model knows only "
+            f"{listing(classes)}. Spell the labels as they were when it was fitted."
+        )
+    return np.array([position[label] for label in found])[codes]
+
+
 class Scored(NamedTuple):
     """`truth` holds positions in `classes`."""
 
@@ -80,30 +92,27 @@ class Scored(NamedTuple):
         `ranks` says that only the scores' order matters, so that they may be labels too.
         """
         if y is None and isinstance(model, list | np.ndarray | pd.Series | pd.DataFrame):
-            scores = as_table(model, "scores")
-            first = scores.iloc[:, 0]
-            if scores.shape[1] > 1 or (
-                looks_like_classes(first) and not (ranks and len(pd.unique(np.ravel(data))) == 2)
-            ):
-                raise ValueError(_SCORES_FIRST)
-            design = Problem.read(model, data).design(classes=True, positive=positive)
-            response, scores = design.y, design.X
-            if response.classes is None or len(response.classes) != 2 or scores.shape[1] > 1:
-                raise ValueError(_SCORES_FIRST)
-            proba = np.where(np.arange(2) == response.positive, scores, 1 - scores)
-            prediction = Prediction.likeliest(proba, response.positive)
-            return cls(response.values, prediction, response.classes, response.positive)
+            return cls._of_scores(model, data, positive, ranks)
         named = isinstance(y, str) and isinstance(data, pd.DataFrame) and y in data.columns
         prediction = classify(model, data.drop(columns=y) if named else data)
-        classes, (codes, found) = np.asarray(model.classes_), labels(true_classes(model, data, y))
-        position = {label: k for k, label in enumerate(classes.tolist())}
-        if unknown := [label for label in found if label not in position]:
-            raise ValueError(
-                f"The true classes include {listing(unknown)}, but the model knows only "
-                f"{listing(classes)}. Spell the labels as they were when it was fitted."
-            )
-        truth = np.array([position[label] for label in found])[codes]
+        classes = np.asarray(model.classes_)
+        truth = class_positions(true_classes(model, data, y), classes)
         return cls(truth, prediction, classes, positive_position(model, positive))
+
+    @classmethod
+    def _of_scores(cls, scores: Any, truth: Any, positive: Any, ranks: bool) -> "Scored":
+        table = as_table(scores, "scores")
+        if table.shape[1] > 1 or (
+            looks_like_classes(table.iloc[:, 0])
+            and not (ranks and len(pd.unique(np.ravel(truth))) == 2)
+        ):
+            raise ValueError(_SCORES_FIRST)
+        design = Problem.read(scores, truth).design(classes=True, positive=positive)
+        y, p = design.y, design.X
+        if y.classes is None or len(y.classes) != 2 or p.shape[1] > 1:
+            raise ValueError(_SCORES_FIRST)
+        proba = np.where(np.arange(2) == y.positive, p, 1 - p)
+        return cls(y.values, Prediction.likeliest(proba, y.positive), y.classes, y.positive)
 
     def probable(self) -> "Scored":
         """The same, once it is certain that the scores are probabilities."""

@@ -8,6 +8,7 @@ import importlib
 import inspect
 import keyword
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -154,6 +155,13 @@ def _translate(text: str, table: pd.DataFrame) -> str:
     return re.sub(rf"(\w\([^()]*)`({'|'.join(keyword.kwlist)})`", r"\1\2_", text)
 
 
+def _names_in(code: str) -> Iterator[str]:
+    """The words of a Python term that could be columns, as the table spells them."""
+    for word in re.findall(rf"{_QUOTED}|(?<![\w.])[^\W\d]\w*(?![\w(]|\s*=[^=])", code):
+        name = word.strip("`'\"" if "Q(" in code else "`")
+        yield name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name
+
+
 def _parse(text: str, formula: Formula, table: pd.DataFrame, others: list[str]) -> Side:
     import formulaic
 
@@ -184,15 +192,7 @@ def _parse(text: str, formula: Formula, table: pd.DataFrame, others: list[str]) 
         if factor.eval_method.value == "lookup":
             used[factor.expr] = None
         elif factor.eval_method.value == "python":
-            found = re.findall(rf"{_QUOTED}|(?<![\w.])[^\W\d]\w*(?![\w(]|\s*=[^=])", factor.expr)
-            names = [
-                word.strip("`'\"") if "Q(" in factor.expr else word.strip("`") for word in found
-            ]
-            names = [
-                name[:-1] if keyword.iskeyword(name[:-1]) and name[-1] == "_" else name
-                for name in names
-            ]
-            used |= dict.fromkeys(name for name in names if name in table.columns)
+            used |= dict.fromkeys(n for n in _names_in(factor.expr) if n in table.columns)
     require_columns(used, table, "The formula")
     # A removed term never reaches the list above, so its misspelling would go unnoticed.
     for removed in re.findall(r"-\s*(`[^`]*`|[^\W\d][\w.]*)\s*(?=[+-]|$)", outside_calls):

@@ -11,7 +11,7 @@ from .jit import kernel
 from .likelihood import weighted_cross
 
 
-def products_of(Z: np.ndarray) -> "Dense":
+def products_of(Z: np.ndarray) -> "Dense | Sparse":
     """Whichever form suits Z."""
     least = Z.min(axis=0)
     mostly_zero = Z.shape[1] > 30 and np.count_nonzero(least != Z) < 0.15 * Z.size
@@ -40,8 +40,8 @@ class Dense:
         return np.sum([weighted_cross(self.columns[:, b], weights[b]) for b in blocks], axis=0)
 
 
-class Sparse(Dense):
-    """SciPy stores the matrix, but its products cost more to call than to compute at this size."""
+class Sparse:
+    """The products of `Dense`. SciPy's own cost more to call than to compute at this size."""
 
     def __init__(self, Z: np.ndarray, offset: np.ndarray) -> None:
         self.offset = offset

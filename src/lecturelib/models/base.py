@@ -58,11 +58,8 @@ class Model(BaseEstimator, Report):
         if len(design.X) < 2:
             raise ValueError("There is only one row (1 sample), and a model needs at least two.")
         self._learn(design)
-        self.design_, self.encoder_, self.n_features_in_ = (
-            design,
-            design.encoder,
-            len(design.encoder.inputs),
-        )
+        self.design_, self.encoder_ = design, design.encoder
+        self.n_features_in_ = len(design.encoder.inputs)
         if design.encoder.named:
             self.feature_names_in_ = np.array(design.encoder.inputs, dtype=object)
         if design.y.classes is not None:

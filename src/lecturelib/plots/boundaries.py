@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from ..evaluation.scored import classify, positive_position, true_classes
+from ..evaluation.scored import class_positions, classify, positive_position, true_classes
 from ..inputs.arguments import listing, whole_number
-from ..inputs.columns import labels, numbers
+from ..inputs.columns import numbers
 from ..inputs.problem import Problem
 from ..inputs.tables import as_table, require_columns
 from ..models.decisions import decide, loss_matrix
@@ -110,10 +110,7 @@ def plot_boundary(
         return decisions[0]
 
     classes = np.asarray(model.classes_)
-    codes, found = labels(response)
-    if (pd.Index(classes).get_indexer(found) < 0).any():
-        raise ValueError(f"The rows have the classes {listing(found)}, not {listing(classes)}.")
-    _scatter(ax, X, names, pd.Index(classes).get_indexer(found)[codes], classes, str(response.name))
+    _scatter(ax, X, names, class_positions(response, classes), classes, str(response.name))
     known = hasattr(model, "risk")
     chosen = draw(
         model,
